@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+FOLDERS := cli estimators proofs reports verify
+
+.PHONY: audit test validate test-browser lint benchmark
+
+audit: $(READY)
+	$(BIN)/riskbounds audit
+
+test: $(READY)
+	$(BIN)/pytest -n 2 --dist loadfile
+
+validate: $(READY)
+	$(BIN)/pytest -m slow
+
+test-browser: $(READY)
+	$(BIN)/pytest -m browser
+
+# mypy cannot follow setuptools' package-dir mapping, so it reads a tree of links.
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	mkdir -p build/typecheck/riskbounds
+	for f in $(FOLDERS); do ln -sfn ../../../$$f build/typecheck/riskbounds/$$f; done
+	cd build/typecheck && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p riskbounds
+	PYTHONPATH=build/typecheck $(BIN)/lint-imports --no-cache
+
+benchmark: $(READY)
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[benchmark]"
+	$(BIN)/python benchmarks/run.py
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	touch $@

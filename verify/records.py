@@ -1,0 +1,235 @@
+"""Result records: what a command saves as `result.json`, and all that a report may read.
+
+JSON has no NaN, so a figure that cannot be estimated is `None`. Text is plain, except in the
+fields that say they hold TeX or `$...$` mathematics.
+"""
+
+from importlib.metadata import version
+from platform import python_version
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct, field
+
+FORMAT = 1
+PACKAGES = ("riskbounds", "numpy", "scipy", "numba", "scikit-learn", "sympy", "cvxpy", "pymc")
+
+Verdict = Literal["proved", "derived", "supported", "refuted", "cited", "open"]
+Values = list[float | None]
+
+
+class Series(Struct, frozen=True):
+    """One curve or set of points. `low` and `high` are a band on a curve, else error bars."""
+
+    label: str
+    x: Values
+    y: Values
+    style: Literal["line", "dashed", "points", "markers", "line-markers"] = "line"
+    low: Values | None = None
+    high: Values | None = None
+
+
+class Figure(Struct, frozen=True, tag="figure", tag_field="kind"):
+    """A plot. With `x_dates`, x counts seconds from 1970-01-01."""
+
+    title: str
+    x_label: str
+    y_label: str
+    series: list[Series]
+    caption: str = ""
+    log_x: bool = False
+    log_y: bool = False
+    x_dates: bool = False
+
+
+class Estimate(Struct, frozen=True):
+    """A mean and its standard error."""
+
+    mean: float | None
+    se: float | None
+
+
+class Table(Struct, frozen=True, tag="table", tag_field="kind"):
+    """Rows under headings. A `headline` table is shown in the terminal too."""
+
+    title: str
+    columns: list[str]
+    rows: list[list[str | int | float | Estimate | None]]
+    caption: str = ""
+    headline: bool = False
+
+
+Exhibit = Figure | Table
+
+
+def package_versions() -> dict[str, str]:
+    return {"python": python_version()} | {name: version(name) for name in PACKAGES}
+
+
+class Result(Struct, frozen=True, kw_only=True, tag_field="command"):
+    """What every result holds, in the order of its report: conclusion, notes, exhibits."""
+
+    format: int = FORMAT
+    title: str
+    conclusion: str
+    notes: list[str] = []
+    exhibits: list[Exhibit] = []
+    options: dict[str, Any] = {}
+    seed: int | None = None
+    versions: dict[str, str] = field(default_factory=package_versions)
+
+
+class Step(Struct, frozen=True):
+    """One line of a derivation: words with `$...$` mathematics, then a formula in TeX."""
+
+    text: str
+    formula: str | None = None
+
+
+class ClaimRecord(Struct, frozen=True, kw_only=True):
+    """A claim with its verdict.
+
+    `printed`, `derived` and `given` are TeX; the other prose may hold `$...$` mathematics.
+    `witness` maps each symbol's name to its exact value, in a form that sympy parses.
+    """
+
+    id: str
+    verdict: Verdict
+    uses: list[str]
+    repair: str | None
+    witness: dict[str, str] | None
+    evidence: str
+    place: str
+    text: str
+    printed: str | None = None
+    derived: str | None = None
+    given: list[str] = []
+    steps: list[Step] = []
+    assumes: list[str] = []
+    supports: list[str] = []
+    origin: str = "printed"
+    consequence: str | None = None
+    effect: str = ""
+    exhibits: list[Exhibit] = []
+    seconds: float = 0.0
+
+
+class DefinitionRecord(Struct, frozen=True):
+    """A definition or standing assumption. It has no verdict."""
+
+    id: str
+    place: str
+    text: str
+    printed: str | None = None
+
+
+class SourceRecord(Struct, frozen=True):
+    prefix: str
+    title: str
+    note: str = ""
+
+
+class AuditResult(Result, frozen=True, kw_only=True, tag="audit"):
+    claims: list[ClaimRecord]
+    definitions: list[DefinitionRecord] = []
+    sources: list[SourceRecord] = []
+
+
+class Knot(Struct, frozen=True):
+    """A corner of the fit. A date is in ISO 8601."""
+
+    x: float | str
+    y: float
+
+
+class FitResult(Result, frozen=True, kw_only=True, tag="fit"):
+    """`p_linear` tests a straight line against the shape; `better_shape` is set on a misfit."""
+
+    n: int
+    left_out: int = 0
+    rss: float
+    knots: list[Knot]
+    optimality_gap: float
+    noise: float | None = None
+    p_linear: float | None = None
+    better_shape: str | None = None
+
+
+class CompareResult(Result, frozen=True, kw_only=True, tag="compare"):
+    """`cv_difference` is each model's error minus the straight line's, paired by row."""
+
+    n: int
+    left_out: int = 0
+    cv_error: dict[str, Estimate]
+    cv_difference: dict[str, Estimate] = {}
+    probability_linear: float | None
+    diagnostics: dict[str, float | None]
+    better_shape: str | None = None
+
+
+class Interval(Struct, frozen=True):
+    estimate: float | None
+    low: float | None
+    high: float | None
+
+
+class AggregateResult(Result, frozen=True, kw_only=True, tag="aggregate"):
+    """`rates` holds the two minimax rates, without constants, at this n and M."""
+
+    n: int
+    left_out: int = 0
+    weights: dict[str, dict[str, float]]
+    cv_risk: dict[str, Estimate]
+    oracle_gap: Interval
+    regime: str
+    rates: dict[str, float]
+    recommendation: Literal["select", "combine", "undecided"]
+
+
+class Cell(Struct, frozen=True, kw_only=True):
+    """One estimator on one problem. `ratio` is its risk over the first estimator's, paired."""
+
+    truth: str
+    estimator: str
+    n: int
+    risk: float | None
+    risk_se: float | None
+    design: str
+    noise: str
+    reps: int
+    failures: int = 0
+    coverage: Estimate | None = None
+    ratio: Estimate | None = None
+
+
+class SimulateResult(Result, frozen=True, kw_only=True, tag="simulate"):
+    cells: list[Cell]
+
+
+AnyResult = AuditResult | FitResult | CompareResult | AggregateResult | SimulateResult
+
+
+class _Header(Struct):
+    format: int
+
+
+def encode(result: Result) -> bytes:
+    """The result as JSON. NumPy scalars and arrays become numbers and lists."""
+    return msgspec.json.format(msgspec.json.encode(result, enc_hook=lambda a: a.tolist()), indent=1)
+
+
+def decode(data: bytes) -> AnyResult:
+    """The result that `encode` saved. Raises ValueError on damage or a newer format."""
+    try:
+        found = msgspec.json.decode(data, type=_Header).format
+        if found > FORMAT:
+            raise ValueError(
+                f"this result has format {found}, and this riskbounds reads up to format "
+                f"{FORMAT}. Upgrade riskbounds."
+            )
+        result: AnyResult = msgspec.json.decode(data, type=AnyResult)
+    except msgspec.DecodeError as error:
+        raise ValueError(
+            f"this is not a whole riskbounds result ({error}). Run the command again."
+        ) from error
+    return result
