@@ -1,0 +1,78 @@
+"""The `riskbounds` command. Each subcommand is the `command` of `cli/<name>.py`."""
+
+import logging
+import os
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from riskbounds.reports.text import one_line
+
+# The summaries stand here so that `--help` imports none of the commands.
+COMMANDS = {
+    "audit": "Check the built-in claims, or your own.",
+    "fit": "Fit a convex or concave curve to a table by least squares.",
+    "compare": "Set least squares beside the Bayesian spline on a table.",
+    "aggregate": "Decide whether to select or combine prediction columns.",
+    "simulate": "Measure an estimator's risk and coverage against the bounds.",
+    "report": "Draw a saved result again.",
+}
+INTERRUPTED = 130
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    """Loads a command only when it runs, and turns its errors into one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"riskbounds.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        os.environ.setdefault("PYTHONWARNINGS", "ignore")  # Worker processes inherit this.
+        logging.disable(logging.WARNING)
+        try:
+            with warnings.catch_warnings():
+                # Not a filter, which a library could override while it is being imported.
+                warnings.showwarning = lambda *args, **kwargs: None
+                return super().invoke(ctx)
+        except BrokenPipeError:  # The reader left, as `head` does. click ends quietly.
+            raise
+        except (ValueError, OSError) as error:
+            raise BadInput(one_line(_message(error))) from error
+        except MemoryError as error:
+            raise BadInput("this needs more memory than is free. Use less input.") from error
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+        finally:
+            logging.disable(logging.NOTSET)
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}."
+    return str(error)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="riskbounds", prog_name="riskbounds")
+def main() -> None:
+    """Audit risk bounds in nonparametric regression, and run the estimators they are about.
+
+    Each command prints a summary and writes result.json and report.html.
+    """

@@ -1,0 +1,32 @@
+"""`riskbounds report`: draw a saved result again."""
+
+from pathlib import Path
+
+import click
+
+from riskbounds.cli import options
+
+
+@click.command("report")
+@click.argument("saved", metavar="RESULT.json", type=click.Path(exists=True, path_type=Path))
+@options.out
+@options.as_json
+def command(saved: Path, out: Path | None, as_json: bool) -> None:
+    """Draw a saved result again, from its result.json or the folder that holds it."""
+    from riskbounds.cli.output import default_folder, output
+    from riskbounds.reports.files import RESULT, command_of
+    from riskbounds.verify.records import decode
+
+    if saved.is_dir():
+        saved /= RESULT
+    try:
+        result = decode(saved.read_bytes())
+    except ValueError as error:
+        raise ValueError(f"{saved}: {error}") from error
+    label = saved.absolute().parent.name if saved.name == RESULT else saved.stem
+    out = out or default_folder("report", label)
+    in_place = (out / RESULT).exists() and (out / RESULT).samefile(saved)
+    with output(
+        command_of(result), out, as_json, inputs=[saved], compiles=False, redraw=in_place
+    ) as run:
+        run.save(result)

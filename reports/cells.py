@@ -1,0 +1,46 @@
+"""How a table's cells read, on the page and in the terminal alike."""
+
+import math
+
+from riskbounds.verify.records import Estimate, Table
+
+Cell = str | int | float | Estimate | None
+UNKNOWN = "–"
+
+
+def cell_text(cell: Cell) -> str:
+    """Text as it is, a number to five digits, an estimate to the second digit of its error.
+
+    >>> cell_text(Estimate(0.123456, 0.0021)), cell_text(1234567.8), cell_text(None)
+    ('0.1235 ± 0.0021', '1,234,568', '–')
+    """
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, Estimate):
+        return _estimate(cell.mean, cell.se)
+    if cell is None or not math.isfinite(cell):
+        return UNKNOWN
+    if isinstance(cell, float) and not 1e4 <= abs(cell) < 1e12:
+        return f"{cell:.5g}"
+    return f"{cell:,.0f}" if abs(cell) >= 1e4 else str(cell)
+
+
+def numeric_columns(table: Table) -> list[bool]:
+    """Which columns are mostly numbers, and so are aligned to the right."""
+    texts = [[isinstance(cell, str) for cell in row] for row in table.rows]
+    return [
+        2 * sum(any(row[i : i + 1]) for row in texts) < len(texts)
+        for i in range(len(table.columns))
+    ]
+
+
+def _estimate(mean: float | None, se: float | None) -> str:
+    if mean is None or se is None or not math.isfinite(mean + se):
+        return cell_text(mean)
+    if se <= 1e-10 * abs(mean):
+        return f"{cell_text(mean)} ± {se:.2g}"
+    decimals = 1 - math.floor(math.log10(se))
+    size = math.floor(math.log10(max(abs(mean), se)))
+    if -4 <= size < 9:
+        return f"{mean:,.{max(decimals, 0)}f} ± {se:,.{max(decimals, 0)}f}"
+    return f"{mean:.{decimals + size}e} ± {se:.1e}"
