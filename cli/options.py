@@ -1,10 +1,55 @@
 """The options that commands share. Each is a decorator that adds the parameter it is named for."""
 
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import click
 
 DEFAULT_SEED = 0
+
+
+class TableFile(NamedTuple):
+    """A table's path ("-" is standard input), and the answers to what it may leave open."""
+
+    path: Path
+    sheet: str | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+
+    @property
+    def name(self) -> str:
+        return "standard input" if str(self.path) == "-" else self.path.name
+
+    def as_options(self) -> dict[str, str | None]:
+        """The entries for a result's `options`."""
+        answers = {"sheet": self.sheet, "decimal": self.decimal, "date_order": self.date_order}
+        return {"table": str(self.path)} | {key: value for key, value in answers.items() if value}
+
+
+def table(command: Callable[..., None]) -> Callable[..., None]:
+    """The TABLE argument with the reader's options, passed together as `table: TableFile`."""
+
+    @click.argument(
+        "table", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+    )
+    @click.option("--sheet", metavar="NAME", help="The sheet to read, if several hold tables.")
+    @click.option(
+        "--decimal",
+        type=click.Choice(["point", "comma"]),
+        help="The decimal mark, if the table leaves it open.",
+    )
+    @click.option(
+        "--date-order",
+        type=click.Choice(["dmy", "mdy", "ymd"]),
+        help="The order of day, month and year, if the table leaves it open.",
+    )
+    @wraps(command)
+    def bundled(table: Path, sheet: str, decimal: str, date_order: str, **others: Any) -> None:
+        command(table=TableFile(table, sheet, decimal, date_order), **others)
+
+    return bundled
 
 
 def _all_cores() -> int:
@@ -45,4 +90,8 @@ shape = click.option(
     default="convex",
     show_default=True,
     help="The shape of the curve.",
+)
+x = click.option("--x", metavar="COL", help="The column of x: numbers or dates.")
+y = click.option(
+    "--y", metavar="COL", help="The column of y. With two numeric columns, neither is needed."
 )

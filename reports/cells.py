@@ -6,10 +6,23 @@ from riskbounds.verify.records import Estimate, Table
 
 Cell = str | int | float | Estimate | None
 UNKNOWN = "–"
+DIGITS = 5
 
 
-def cell_text(cell: Cell) -> str:
-    """Text as it is, a number to five digits, an estimate to the second digit of its error.
+def table_text(table: Table) -> list[list[str]]:
+    """The rows as text. A column of close numbers gets the digits that tell them apart."""
+    digits = []
+    for i in range(len(table.columns)):
+        cells = (cell for row in table.rows for cell in row[i : i + 1])
+        numbers = [cell for cell in cells if isinstance(cell, float) and math.isfinite(cell)] or [0]
+        spread, size = max(numbers) - min(numbers), max(map(abs, numbers))
+        close = 1e-11 * size < spread < size
+        digits.append(DIGITS + int(math.log10(size / spread)) if close else DIGITS)
+    return [list(map(cell_text, row, digits)) for row in table.rows]
+
+
+def cell_text(cell: Cell, digits: int = DIGITS) -> str:
+    """Text as it is, a number to `digits` digits, an estimate to the second digit of its error.
 
     >>> cell_text(Estimate(0.123456, 0.0021)), cell_text(1234567.8), cell_text(None)
     ('0.1235 ± 0.0021', '1,234,568', '–')
@@ -20,9 +33,9 @@ def cell_text(cell: Cell) -> str:
         return _estimate(cell.mean, cell.se)
     if cell is None or not math.isfinite(cell):
         return UNKNOWN
-    if isinstance(cell, float) and not 1e4 <= abs(cell) < 1e12:
-        return f"{cell:.5g}"
-    return f"{cell:,.0f}" if abs(cell) >= 1e4 else str(cell)
+    if abs(cell) < 1e4:
+        return f"{cell + 0:.{digits}g}"
+    return f"{cell:,.0f}" if 10 ** (digits - 1) <= abs(cell) < 1e12 else f"{cell:,.{digits}g}"
 
 
 def numeric_columns(table: Table) -> list[bool]:

@@ -1,9 +1,10 @@
 """The files that a result is saved as."""
 
-from riskbounds.verify.records import Result, encode
+from riskbounds.verify.records import AuditResult, Result, encode
 
 RESULT = "result.json"
 REPORT = "report.html"
+ERRATA = ("errata.md", "errata.tex")
 
 
 def command_of(result: Result) -> str:
@@ -12,11 +13,16 @@ def command_of(result: Result) -> str:
 
 def file_names(command: str) -> list[str]:
     """The names that `files` will give, known before the work starts."""
-    return [REPORT, RESULT]
+    return [REPORT, RESULT, *(ERRATA if command == "audit" else ())]
 
 
 def files(result: Result) -> dict[str, str | bytes]:
     """Each file's name and content."""
     from riskbounds.reports.page import page
 
-    return {REPORT: page(result), RESULT: encode(result)}
+    contents: dict[str, str | bytes] = {REPORT: page(result), RESULT: encode(result)}
+    if isinstance(result, AuditResult):
+        from riskbounds.reports.errata import errata_latex, errata_markdown
+
+        contents |= zip(ERRATA, (errata_markdown(result), errata_latex(result)), strict=True)
+    return contents

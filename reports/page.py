@@ -1,9 +1,58 @@
 """One self-contained HTML page for any result."""
 
-from html import escape
+from itertools import count
+from typing import Any
 
-from riskbounds.verify.records import Result
+import jinja2
+from markupsafe import escape
+
+from riskbounds.reports.cells import numeric_columns, table_text
+from riskbounds.reports.figures import draw
+from riskbounds.reports.text import one_line
+from riskbounds.verify.records import AuditResult, Figure, Result
+
+MAX_ROWS = 500
 
 
 def page(result: Result) -> str:
-    return f"<!doctype html><h1>{escape(result.title)}</h1><p>{escape(result.conclusion)}</p>"
+    """The report. Only an audit's text may hold `$...$` mathematics; all other text is literal."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("riskbounds.reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    numbers = count()
+    environment.globals |= {
+        "draw": lambda figure: draw(figure, f"figure-{next(numbers)}"),
+        "numeric_columns": numeric_columns,
+        "table_text": table_text,
+        "max_rows": MAX_ROWS,
+    }
+    environment.tests["figure"] = lambda exhibit: isinstance(exhibit, Figure)
+    environment.filters |= {
+        "option": _option,
+        "prose": lambda text: escape(one_line(text)),
+    }
+    if not isinstance(result, AuditResult):
+        return environment.get_template("page.html").render(result=result)
+
+    from riskbounds.reports import findings, graph, maths
+
+    environment.filters |= {"prose": maths.prose, "formula": maths.formula, "plain": maths.plain}
+    return environment.get_template("audit.html").render(
+        result=result,
+        findings=findings.Findings(result),
+        verdicts=findings.VERDICTS,
+        origins=findings.ORIGINS,
+        witness=findings.witness,
+        graphs=graph.graphs,
+        box=(graph.BOX_WIDTH, graph.BOX_HEIGHT),
+    )
+
+
+def _option(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_option, value)) or "none"
+    return "none" if value is None else one_line(str(value))

@@ -1,5 +1,6 @@
 """The terminal summary of any result: its conclusion, its notes and its headline tables."""
 
+from collections.abc import Callable
 from typing import TextIO
 
 import rich.table
@@ -7,24 +8,54 @@ from rich import box
 from rich.console import Console
 from rich.text import Text
 
-from riskbounds.reports.cells import cell_text, numeric_columns
+from riskbounds.reports.cells import numeric_columns, table_text
 from riskbounds.reports.text import one_line
-from riskbounds.verify.records import Result, Table
+from riskbounds.verify.records import AuditResult, Result, Table
+
+MAX_CLAIMS_LISTED = 12
 
 
 def summary(result: Result, file: TextIO) -> None:
-    """Write the summary to `file`. Users' text is never read as markup."""
+    """Write the summary to `file`. Users' text is never read as markup, and TeX is spelled out."""
     console = Console(file=file)
-    console.print(Text(one_line(result.title), style="bold"), soft_wrap=True)
+    spell: Callable[[str], str] = str
+    if isinstance(result, AuditResult):
+        from riskbounds.reports.maths import plain as spell
+
+    def text(words: str, style: str = "") -> Text:
+        shown = one_line(spell(words)).encode(console.encoding, "backslashreplace")
+        return Text(shown.decode(console.encoding), style=style)
+
+    console.print(text(result.title, "bold"), soft_wrap=True)
     for paragraph in (result.conclusion, *result.notes):
-        console.print(Text(one_line(paragraph)), soft_wrap=True)
-    for table in result.exhibits:
-        if isinstance(table, Table) and table.headline:
-            grid = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-            for name, numeric in zip(table.columns, numeric_columns(table), strict=True):
-                grid.add_column(
-                    Text(one_line(name)), justify="right" if numeric else "left", overflow="fold"
-                )
-            for row in table.rows:
-                grid.add_row(*(Text(one_line(cell_text(cell))) for cell in row))
-            console.print(Text(f"\n{one_line(table.title)}", style="bold"), grid)
+        console.print(text(paragraph), soft_wrap=True)
+    tables = [table for table in result.exhibits if isinstance(table, Table) and table.headline]
+    for table in [*_audit_tables(result), *tables] if isinstance(result, AuditResult) else tables:
+        grid = rich.table.Table(
+            box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(table.columns)
+        )
+        for name, numeric in zip(table.columns, numeric_columns(table), strict=True):
+            grid.add_column(text(name), justify="right" if numeric else "left", overflow="fold")
+        for row in table_text(table):
+            grid.add_row(*map(text, row))
+        console.print()
+        console.print(text(table.title, "bold"), grid)
+
+
+def _audit_tables(result: AuditResult) -> list[Table]:
+    """The counts, then the errata that change a theorem, then the other claims in doubt."""
+    from riskbounds.reports.findings import Findings
+
+    findings = Findings(result)
+    tables = [Table("Verdicts", list(findings.counts), [list(findings.counts.values())])]
+    few = findings.counts["refuted"] <= MAX_CLAIMS_LISTED
+    for kind, title, errata in findings.errata:
+        claims = [erratum.claim for erratum in errata]
+        heading = f"{title} ({len(claims)})"
+        if few or kind == "theorem":
+            tables.append(Table(heading, ["", ""], [[c.id, c.effect or c.text] for c in claims]))
+        else:
+            tables.append(Table(heading, [""], [[", ".join(claim.id for claim in claims)]]))
+    if undecided := [claim.id for claim in result.claims if claim.verdict == "open"]:
+        tables.append(Table(f"Open ({len(undecided)})", [""], [[", ".join(undecided)]]))
+    return tables

@@ -1,0 +1,160 @@
+"""An audit as text to paste elsewhere: the errata in Markdown and LaTeX, and a findings page.
+
+None of these holds a timing or a Monte-Carlo figure, so each is the same from run to run.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from riskbounds.reports.cells import table_text
+from riskbounds.reports.findings import GREEK, VERDICTS, Erratum, Findings, witness
+from riskbounds.reports.maths import split
+from riskbounds.reports.text import one_line
+from riskbounds.verify.records import AuditResult
+
+NONE_REFUTED = "No claim is refuted."
+_TEX_TEXT = {
+    **{char: "\\" + char for char in "#$%&_{}"},
+    **{"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "–": "--", "—": "---"},
+    **{"‘": "`", "’": "'", "“": "``", "”": "''", "…": r"\dots{}", "§": r"\S{}", "\u00a0": "~"},
+    **{"[": "{[}", "]": "{]}"},
+}
+_TEX_SYMBOLS = dict(
+    pair.split(":")
+    for pair in [r"<:<", r">:>", r"|:|", r"−:-", r"≤:\le", r"≥:\ge", r"≠:\ne", r"≈:\approx", r"≍:\asymp", r"≲:\lesssim", r"≳:\gtrsim", r"∼:\sim", r"±:\pm", r"×:\times", r"·:\cdot", r"√:\surd", r"∞:\infty", r"→:\to", r"⇒:\Rightarrow", r"∈:\in", r"⊂:\subset", r"⊆:\subseteq", r"∑:\sum", r"∫:\int", r"‖:\|", r"⌈:\lceil", r"⌉:\rceil", r"⌊:\lfloor", r"⌋:\rfloor", r"′:'", r"″:''", r"ℓ:\ell", r"½:\frac12", r"ℝ:\mathbb{R}", r"𝔏:\mathfrak{L}", r"𝔼:\mathbb{E}", r"ε:\varepsilon", r"ϵ:\epsilon", r"φ:\phi", r"ϕ:\phi", r"λ:\lambda", r"Λ:\Lambda"]
+)
+
+
+def errata_markdown(result: AuditResult) -> str:
+    return "\n".join([f"# Errata: {_markdown(result.title)}", *_errata(Findings(result), "##"), ""])
+
+
+def errata_latex(result: AuditResult) -> str:
+    """A fragment to `\\input` into a document that loads amsmath and amssymb."""
+    lines = ["% Needs \\usepackage{amsmath,amssymb}.", r"\section*{Errata}"]
+    groups = Findings(result).errata
+    for group in groups:
+        lines += ["", rf"\subsection*{{{_latex(group.title)}}}", r"\begin{enumerate}"]
+        for erratum in group.errata:
+            claim = erratum.claim
+            lines.append(rf"\item \textbf{{{_latex(claim.place)}}} ({_latex(claim.id)}).")
+            lines.append(r"\begin{description}")
+            for name, text, formula in _fields(erratum):
+                lines.append(rf"\item[{name}.] {_latex(text)}")
+                if formula:  # Inline, so that a long formula can break across lines.
+                    lines.append(rf"\begin{{center}}$\displaystyle {_tex(formula)}$\end{{center}}")
+            lines.append(r"\end{description}")
+        lines.append(r"\end{enumerate}")
+    return "\n".join([*lines, *([] if groups else [NONE_REFUTED]), ""])
+
+
+def findings_markdown(result: AuditResult) -> str:
+    """The verdicts by source, the errata, the constants and the claims left open."""
+    findings = Findings(result)
+    lines = ["# Findings", "", "Generated from the audit. Do not edit.", "", "## Verdicts", ""]
+    lines += _table(
+        ["Source", *VERDICTS],
+        [
+            [source.title, *(str(sum(c.verdict == v for c in claims)) for v in VERDICTS)]
+            for source, claims in findings.sources.items()
+        ],
+    )
+    lines += ["", *(f"- **{verdict}**: {mark.meaning}" for verdict, mark in VERDICTS.items())]
+    for source in findings.sources:
+        lines += ["", f"**{_markdown(source.title)}.** {_markdown(source.note)}"] * bool(
+            source.note
+        )
+    for table in findings.constants:
+        lines += ["", f"## {table.title}", "", *_table(table.columns, table_text(table))]
+        lines += ["", _markdown(table.caption)] * bool(table.caption)
+    lines += ["", "## Errata", *_errata(findings, "###")]
+    if undecided := [claim for claim in result.claims if claim.verdict == "open"]:
+        lines += ["", "## Open claims", ""]
+        lines += [f"- `{claim.id}`: {_markdown(claim.text)}" for claim in undecided]
+    return "\n".join([*lines, ""])
+
+
+def _fields(erratum: Erratum) -> Iterator[tuple[str, str, str | None]]:
+    """An erratum's parts: a name, prose, and perhaps a formula in TeX."""
+    claim, repair, needs = erratum
+    name = {"printed": "Printed", "reconstructed": "Reconstructed"}.get(claim.origin, "Stated")
+    yield name, claim.text, claim.printed
+    if repair:
+        added = f" It assumes {', '.join(f'${need}$' for need in needs)}." if needs else ""
+        yield f"Corrected ({repair.verdict})", repair.text + added, repair.printed
+    if claim.witness:
+        yield "Witness", f"{witness(claim)}.", None
+    if claim.effect:
+        yield "Effect", claim.effect, None
+
+
+def _errata(findings: Findings, level: str) -> Iterator[str]:
+    if not findings.errata:
+        yield from ("", NONE_REFUTED)
+    for group in findings.errata:
+        yield from ("", f"{level} {group.title}")
+        for erratum in group.errata:
+            yield from ("", f"{level}# {_markdown(erratum.claim.place)} (`{erratum.claim.id}`)")
+            for name, text, formula in _fields(erratum):
+                yield from ("", f"**{name}.** {_markdown(text)}")
+                if formula:
+                    yield from ("", "$$", _markdown_tex(formula), "$$")
+
+
+def _table(columns: list[str], rows: list[list[str]]) -> list[str]:
+    head, *body = (f"| {' | '.join(map(_markdown, row))} |" for row in (columns, *rows))
+    return [head, "|---" * len(columns) + "|", *body]
+
+
+def _markdown(text: str) -> str:
+    return "".join(
+        re.sub(r"[\\`*_\[\]<>|$&]", r"\\\g<0>", words) + (f"${_markdown_tex(tex)}$" if tex else "")
+        for words, tex in split(one_line(text))
+    )
+
+
+def _markdown_tex(tex: str) -> str:
+    """The same TeX with nothing that Markdown would take for a tag or a table's rule."""
+    for sign, command in (("\\|", r"\Vert "), ("|", r"\vert "), ("<", r"\lt "), (">", r"\gt ")):
+        tex = tex.replace(sign, command)
+    return one_line(tex).strip()
+
+
+def _latex(text: str) -> str:
+    """Prose as LaTeX that pdfLaTeX accepts, whatever characters it holds."""
+    pieces = []
+    for words, tex in split(unicodedata.normalize("NFC", one_line(text))):
+        for char in words:
+            if symbol := _tex_symbol(char):
+                pieces.append(f"${{}}{symbol}$" if symbol[0] in "_^" else f"${symbol}$")
+            else:
+                pieces.append(_TEX_TEXT.get(char) or _tex_letter(char))
+        pieces.append(f"${_tex(tex)}$" if tex else "")
+    return "".join(pieces)
+
+
+def _tex(tex: str) -> str:
+    def spelled(found: re.Match[str]) -> str:
+        symbol = _tex_symbol(found[0]) or rf"\text{{{_latex(found[0])}}}"
+        return rf"\ensuremath{{{'{}' * (symbol[0] in '_^')}{symbol}}}"
+
+    return re.sub(r"[^\x00-\x7f]", spelled, re.sub(r"(?<!\\)%", r"\\%", one_line(tex)))
+
+
+def _tex_symbol(char: str) -> str | None:
+    """The mathematics for a sign, a Greek letter, or a raised or lowered character."""
+    if char in _TEX_SYMBOLS:
+        return _TEX_SYMBOLS[char]
+    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(char, "")):
+        name = greek[2].lower() if greek[1] == "SMALL" else greek[2].title()
+        return f"\\{name}" if name in GREEK else None
+    script = {"<sub>": "_", "<super>": "^"}.get(unicodedata.decomposition(char).partition(" ")[0])
+    base = unicodedata.normalize("NFKC", char).replace("−", "-")
+    return f"{script}{{{base}}}" if script and base.isascii() else None
+
+
+def _tex_letter(char: str) -> str:
+    base, *accents = unicodedata.normalize("NFD", char)
+    known = base.isascii() and set(accents) <= set("\u0300\u0301\u0302\u0303\u0308\u030c\u0327")
+    return char if (known and ord(char) < 0x180) or char in "ßøØłŁ" else f"{{[U+{ord(char):04X}]}}"

@@ -1,0 +1,202 @@
+"""Figure records as inline SVG.
+
+Only numbers and dates go through matplotlib. Labels and legends are set by the page, where they
+wrap on a phone and where users' text is escaped like any other.
+"""
+
+import io
+import math
+import re
+from typing import Any, NamedTuple
+
+import matplotlib
+import matplotlib.figure
+import numpy as np
+from markupsafe import Markup
+from matplotlib import dates, ticker
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+
+from riskbounds.verify.records import Figure, Series
+
+MAX_POINTS = 8000
+WIDTH, HEIGHT, FONT = 380, 250, 11  # In points. At a phone's width the type stays near 10 px.
+# Okabe and Ito's colours, less the pale yellow. Dashes and markers repeat their message.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#222222", "#e69f00", "#56b4e9")
+_SOLID = ((), (7, 1.5), (1, 1), (5, 1, 1, 1), (3, 1), (7, 1, 1, 1, 1, 1))
+_DASHED = ((3, 2.5), (1, 2), (6, 2, 1, 2), (8, 4), (1, 1.5, 1, 4))
+_MARKERS = {
+    "o": "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+    "s": "M-4-4h8v8h-8z",
+    "^": "M0-5l5 9h-10z",
+    "D": "M0-5l5 5-5 5-5-5z",
+    "v": "M0 5l5-9h-10z",
+    "P": "M-2-5h4v3h3v4h-3v3h-4v-3h-3v-4h3z",
+}
+_STYLE = {
+    "svg.fonttype": "none",
+    "font.size": FONT,
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#555555",
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e6e6e6",
+    "axes.formatter.limits": (-4, 7),
+}
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Look(NamedTuple):
+    """How a series is drawn. `dashes` is None where it has no line."""
+
+    colour: str
+    dashes: tuple[float, ...] | None
+    marker: str | None
+
+
+class Drawing(NamedTuple):
+    svg: Markup
+    legend: list[tuple[Markup, str]]
+
+
+def draw(figure: Figure, name: str) -> Drawing:
+    """The plot and its legend's entries. `name` must differ between the figures of a page."""
+    looks = _looks(figure.series)
+    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
+    settings: Any = defaults | _STYLE | {"svg.hashsalt": name}
+    with matplotlib.rc_context(settings):
+        canvas = FigureCanvasSVG(matplotlib.figure.Figure(figsize=(WIDTH / 72, HEIGHT / 72)))
+        axes = canvas.figure.add_axes((0, 0, 1, 1))
+        for series, look in zip(figure.series, looks, strict=True):
+            _plot(axes, figure, series, look)
+        _scale(axes, figure)
+        text = io.StringIO()
+        canvas.print_svg(text, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    body = text.getvalue().partition("</defs>")[2]
+    body = re.sub(r' id="[\w.]+_\d+"|(?<=\.\d\d)\d{3,}(?=[ "]) *(?=\n)|(?<=\n) +', "", body)
+    svg = Markup(f'<svg class="plot" viewBox="0 0 {WIDTH} {HEIGHT}" aria-hidden="true">{body}')
+    pairs = zip(figure.series, looks, strict=True)
+    return Drawing(svg, [(_swatch(s, look), s.label) for s, look in pairs if s.label])
+
+
+def _looks(all_series: list[Series]) -> list[Look]:
+    """No two series differ by colour alone, and a lone cloud of points is grey."""
+    styles = [series.style for series in all_series]
+    grey = styles.count("points") == 1 and len(styles) > 1
+    looks = []
+    for i, style in enumerate(styles):
+        earlier = [other for other in styles[:i] if not (grey and other == "points")]
+        colour = _COLOURS[len(earlier) % len(_COLOURS)]
+        marked = sum(other not in ("line", "dashed") for other in styles[:i])
+        marker = list(_MARKERS)[marked % len(_MARKERS)]
+        if style in ("line", "dashed"):
+            patterns = _SOLID if style == "line" else _DASHED
+            looks.append(Look(colour, patterns[earlier.count(style) % len(patterns)], None))
+        elif style == "line-markers":
+            looks.append(Look(colour, (), marker))
+        else:
+            looks.append(Look("#6b7280" if grey and style == "points" else colour, None, marker))
+    return looks
+
+
+def _plot(axes: Axes, figure: Figure, series: Series, look: Look) -> None:
+    count, most = len(series.x), max(MAX_POINTS // len(figure.series), 50)
+    kept = np.linspace(0, count - 1, min(count, most)).round().astype(int)
+    x, y = (np.array(values, dtype=float)[kept] for values in (series.x, series.y))
+    if figure.x_dates:
+        x = x / 86_400
+    if figure.log_x:
+        x[x <= 0] = np.nan
+    if figure.log_y:
+        y[y <= 0] = np.nan
+    cloud = series.style == "points"
+    axes.plot(
+        x,
+        y,
+        color=look.colour,
+        linestyle="none" if look.dashes is None else (0, look.dashes) if look.dashes else "-",
+        linewidth=1.6,
+        marker=look.marker or "",
+        markersize=(4 if count < 500 else 2.5) if cloud else 5,
+        markeredgewidth=0 if cloud else 0.6,
+        markeredgecolor="white",
+        alpha=0.55 if cloud else 1,
+        zorder=2 if cloud else 3,
+    )
+    if series.low is not None and series.high is not None:
+        low, high = (np.array(values, dtype=float)[kept] for values in (series.low, series.high))
+        if figure.log_y:  # A bar that reaches zero stops a decade down, and so stays in view.
+            low = np.where(low <= 0, y / 10, low)
+        if look.marker is None:
+            axes.fill_between(x, low, high, color=look.colour, alpha=0.18, linewidth=0, zorder=1)
+        else:
+            axes.vlines(x, low, high, color=look.colour, linewidth=1.2)
+
+
+def _scale(axes: Axes, figure: Figure) -> None:
+    """Set scales and ticks, and leave margins that fit the ticks' labels."""
+    for axis, log, set_scale in (
+        (axes.xaxis, figure.log_x, axes.set_xscale),
+        (axes.yaxis, figure.log_y, axes.set_yscale),
+    ):
+        if log and np.isfinite(axis.get_data_interval()).all():
+            set_scale("log")
+            _log_ticks(axis)
+        else:
+            values = [v for s in figure.series for v in (s.x if axis is axes.xaxis else s.y)]
+            whole = all(value is None or value % 1 == 0 for value in values)
+            axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
+    if figure.x_dates:
+        locator = dates.AutoDateLocator(minticks=3, maxticks=7)
+        axes.xaxis.set_major_locator(locator)
+        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+    widest = max(map(len, _labels(axes.yaxis)), default=1)
+    overhang = max(map(len, _labels(axes.xaxis)), default=1) / 2
+    left, right = 10 + 0.64 * FONT * widest, 2 + 0.64 * FONT * overhang
+    bottom = 38 if axes.xaxis.get_major_formatter().get_offset() else 22
+    top = 18 if axes.yaxis.get_major_formatter().get_offset() else 8
+    width, height = WIDTH - left - right, HEIGHT - bottom - top
+    axes.set_position((left / WIDTH, bottom / HEIGHT, width / WIDTH, height / HEIGHT))
+
+
+def _labels(axis: Axis) -> list[str]:
+    return axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
+
+
+def _log_ticks(axis: Axis) -> None:
+    low, high = axis.get_view_interval()
+    decades = math.log10(high / low)
+    if decades < 0.8:
+        axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+    else:
+        subs = (1, 2, 5) if decades < 2 else (1,)
+        axis.set_major_locator(ticker.LogLocator(subs=subs, numticks=7))
+    axis.set_minor_locator(ticker.NullLocator())
+    axis.set_major_formatter(lambda value, _: _log_label(value, low > 5e-4 and high < 5e4))
+
+
+def _log_label(value: float, in_full: bool) -> str:
+    if in_full or value <= 0:
+        return f"{value:,g}"
+    mantissa, exponent = f"{value:.3e}".split("e")
+    power = "10" + str(int(exponent)).translate(_RAISED)
+    return power if float(mantissa) == 1 else f"{float(mantissa):g}×{power}"
+
+
+def _swatch(series: Series, look: Look) -> Markup:
+    shapes = ""
+    if series.low is not None and look.marker is None:
+        shapes += '<path d="M-16-6h32v12h-32z" opacity=".18"/>'
+    if look.dashes is not None:
+        dashes = " ".join(f"{2 * length:g}" for length in look.dashes) or "none"
+        shapes += (
+            f'<path d="M-16 0h32" stroke="{look.colour}" stroke-width="2" '
+            f'stroke-dasharray="{dashes}"/>'
+        )
+    if look.marker:
+        small = ' transform="scale(.7)" opacity=".7"' if series.style == "points" else ""
+        shapes += f'<path d="{_MARKERS[look.marker]}"{small}/>'
+    return Markup(f'<svg viewBox="-16 -7 32 14" fill="{look.colour}">{shapes}</svg>')

@@ -1,0 +1,163 @@
+"""An audit arranged for reading: its errata by consequence, its constants, its claims by source."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from riskbounds.verify.records import (
+    AuditResult,
+    ClaimRecord,
+    Exhibit,
+    SourceRecord,
+    Table,
+    Verdict,
+)
+
+CONSTANTS = "Printed against best constants"
+
+
+class Mark(NamedTuple):
+    symbol: str
+    meaning: str
+
+
+VERDICTS: dict[Verdict, Mark] = {
+    "proved": Mark("✓", "Checked by machine over the whole stated range."),
+    "derived": Mark("⇒", "Every computation is proved; it also rests on cited results or prose."),
+    "supported": Mark("≈", "Numerical evidence only."),
+    "refuted": Mark("✗", "A witness, a proof or a simulation contradicts it."),
+    "cited": Mark("§", "Taken from the literature."),
+    "open": Mark("?", "The checks could not decide."),
+}
+ORIGINS = {
+    "reconstructed": "Reconstructed: the text at hand lacks this statement, so its wording is "
+    "the audit's and may differ from the authors'.",
+    "added": "Added by the audit; the source does not state it.",
+}
+_GROUPS = {
+    "theorem": "A theorem's statement must change",
+    "proof": "Gaps in proofs",
+    "slip": "Slips that change nothing",
+    None: "Refuted, with the effect not assessed",
+    "added": "The audit's own statements that failed",
+}
+GREEK = (
+    *("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa"),
+    *("lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi"),
+    *("omega", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi"),
+    "Omega",
+)
+
+
+class Erratum(NamedTuple):
+    """A refuted claim. `needs` holds the hypotheses (TeX) that only its repair has."""
+
+    claim: ClaimRecord
+    repair: ClaimRecord | None
+    needs: list[str]
+
+
+class Group(NamedTuple):
+    kind: str | None
+    title: str
+    errata: list[Erratum]
+
+
+class Findings:
+    """Every view of an audit draws on this, so that they agree."""
+
+    def __init__(self, result: AuditResult) -> None:
+        self.claims = {claim.id: claim for claim in result.claims}
+        found = Counter(claim.verdict for claim in result.claims)
+        self.counts = {verdict: found[verdict] for verdict in VERDICTS}
+
+        known = {source.prefix: source for source in result.sources}
+        self.sources: dict[SourceRecord, list[ClaimRecord]] = {}
+        for claim in result.claims:
+            prefix = prefix_of(claim.id)
+            source = known.get(prefix, SourceRecord(prefix, prefix))
+            self.sources.setdefault(source, []).append(claim)
+
+        errata = [self._erratum(claim) for claim in result.claims if claim.verdict == "refuted"]
+        groups = (
+            Group(kind, title, [erratum for erratum in errata if _kind(erratum.claim) == kind])
+            for kind, title in _GROUPS.items()
+        )
+        self.errata = [group for group in groups if group.errata]
+
+        tables = [e for claim in result.claims for e in claim.exhibits if _is_constants(e)]
+        self.constants = _merged([table for table in tables if isinstance(table, Table)])
+
+    def links_to(self, claim: ClaimRecord) -> dict[str, list[str]]:
+        """The ids of the claims related to `claim`, under words for the relation."""
+        others = self.claims.values()
+        links = {
+            "Corrected by": [claim.repair] if claim.repair else [],
+            "Corrects": [other.id for other in others if other.repair == claim.id],
+            "Uses": claim.uses,
+            "Used by": [other.id for other in others if claim.id in other.uses],
+            "Tests": claim.supports,
+            "Tested by": [other.id for other in others if claim.id in other.supports],
+        }
+        return {relation: ids for relation, ids in links.items() if ids}
+
+    def exhibits_of(self, claim: ClaimRecord) -> list[Exhibit]:
+        """A claim's exhibits, less the constants, which stand at the front."""
+        return [exhibit for exhibit in claim.exhibits if not _is_constants(exhibit)]
+
+    def _erratum(self, claim: ClaimRecord) -> Erratum:
+        repair = self.claims.get(claim.repair or "")
+        needs = [given for given in repair.given if given not in claim.given] if repair else []
+        return Erratum(claim, repair, needs)
+
+
+def prefix_of(claim_id: str) -> str:
+    return claim_id.partition("/")[0]
+
+
+def witness(claim: ClaimRecord) -> str:
+    """The witness as prose, with `$...$` round the symbols' names."""
+    values = (claim.witness or {}).items()
+    return ", ".join(f"{_symbol(name)} = {_value(value)}" for name, value in values)
+
+
+def _symbol(name: str) -> str:
+    found = re.fullmatch(r"([A-Za-z]+)_?(\d+|(?<=_)[A-Za-z0-9]+)?", name)
+    if not found:
+        return f"${name}$" if re.search(r"[\\{^]", name) else name
+    base, index = (
+        f"\\{part}" if part in GREEK else rf"\mathrm{{{part}}}" if len(part) > 1 else part
+        for part in found.groups("")
+    )
+    return f"${base}_{{{index}}}$" if index else f"${base}$"
+
+
+def _value(value: str) -> str:
+    return value.replace("**", "^").replace("*", "·").replace("sqrt", "√").replace("-", "−")
+
+
+def _kind(claim: ClaimRecord) -> str | None:
+    if claim.origin == "added":
+        return "added"
+    return claim.consequence if claim.consequence in _GROUPS else None
+
+
+def _is_constants(exhibit: Exhibit) -> bool:
+    return isinstance(exhibit, Table) and exhibit.title == CONSTANTS
+
+
+def _merged(tables: list[Table]) -> list[Table]:
+    """One table for each set of headings, with the rows and captions of all that share it."""
+    alike: dict[tuple[str, ...], list[Table]] = {}
+    for table in tables:
+        alike.setdefault(tuple(table.columns), []).append(table)
+    return [
+        replace(
+            group[0],
+            rows=[row for table in group for row in table.rows],
+            caption=" ".join(dict.fromkeys(table.caption for table in group if table.caption)),
+        )
+        for group in alike.values()
+    ]
