@@ -22,7 +22,7 @@ class TableFile(NamedTuple):
     def name(self) -> str:
         return "standard input" if str(self.path) == "-" else self.path.name
 
-    def as_options(self) -> dict[str, str | None]:
+    def as_options(self) -> dict[str, str]:
         """The entries for a result's `options`."""
         answers = {"sheet": self.sheet, "decimal": self.decimal, "date_order": self.date_order}
         return {"table": str(self.path)} | {key: value for key, value in answers.items() if value}

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "–", "—")
-MISSING += (".", "..", "?", "\\n")
+MISSING = (
+    *("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "–", "—"),
+    *(".", "..", "?", "\\n"),
+)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # Loose on purpose: "12 kg" is a value that will be refused, not a label that could be skipped.
 _VALUE = re.compile(rf"[^\w#]{{0,3}}\d|{_MONTH}\W+\d|[+-]?inf(inity)?$", re.IGNORECASE)

@@ -20,10 +20,14 @@ _TEX_TEXT = {
     **{"‘": "`", "’": "'", "“": "``", "”": "''", "…": r"\dots{}", "§": r"\S{}", "\u00a0": "~"},
     **{"[": "{[}", "]": "{]}"},
 }
-_TEX_SYMBOLS = dict(
-    pair.split(":")
-    for pair in [r"<:<", r">:>", r"|:|", r"−:-", r"≤:\le", r"≥:\ge", r"≠:\ne", r"≈:\approx", r"≍:\asymp", r"≲:\lesssim", r"≳:\gtrsim", r"∼:\sim", r"±:\pm", r"×:\times", r"·:\cdot", r"√:\surd", r"∞:\infty", r"→:\to", r"⇒:\Rightarrow", r"∈:\in", r"⊂:\subset", r"⊆:\subseteq", r"∑:\sum", r"∫:\int", r"‖:\|", r"⌈:\lceil", r"⌉:\rceil", r"⌊:\lfloor", r"⌋:\rfloor", r"′:'", r"″:''", r"ℓ:\ell", r"½:\frac12", r"ℝ:\mathbb{R}", r"𝔏:\mathfrak{L}", r"𝔼:\mathbb{E}", r"ε:\varepsilon", r"ϵ:\epsilon", r"φ:\phi", r"ϕ:\phi", r"λ:\lambda", r"Λ:\Lambda"]
-)
+_SYMBOLS = r"""
+    <:< >:> |:| −:- ≤:\le ≥:\ge ≠:\ne ≈:\approx ≍:\asymp ≲:\lesssim ≳:\gtrsim ∼:\sim ±:\pm
+    ×:\times ·:\cdot √:\surd ∞:\infty →:\to ⇒:\Rightarrow ∈:\in ⊂:\subset ⊆:\subseteq
+    ∑:\sum ∫:\int ‖:\| ⌈:\lceil ⌉:\rceil ⌊:\lfloor ⌋:\rfloor ′:' ″:'' ℓ:\ell ½:\frac12
+    ℝ:\mathbb{R} 𝔏:\mathfrak{L} 𝔼:\mathbb{E} ε:\varepsilon ϵ:\epsilon φ:\phi ϕ:\phi
+    λ:\lambda Λ:\Lambda
+"""
+_TEX_SYMBOLS = {pair[0]: pair[2:] for pair in _SYMBOLS.split()}
 
 
 def errata_markdown(result: AuditResult) -> str:
@@ -155,6 +159,6 @@ def _tex_symbol(char: str) -> str | None:
 
 
 def _tex_letter(char: str) -> str:
-    base, *accents = unicodedata.normalize("NFD", char)
+    base, *accents = list(unicodedata.normalize("NFD", char))
     known = base.isascii() and set(accents) <= set("\u0300\u0301\u0302\u0303\u0308\u030c\u0327")
     return char if (known and ord(char) < 0x180) or char in "ßøØłŁ" else f"{{[U+{ord(char):04X}]}}"

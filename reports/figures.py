@@ -16,7 +16,6 @@ from markupsafe import Markup
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.backends.backend_svg import FigureCanvasSVG
 
 from riskbounds.verify.records import Figure, Series
 
@@ -68,15 +67,17 @@ def draw(figure: Figure, name: str) -> Drawing:
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
     settings: Any = defaults | _STYLE | {"svg.hashsalt": name}
     with matplotlib.rc_context(settings):
-        canvas = FigureCanvasSVG(matplotlib.figure.Figure(figsize=(WIDTH / 72, HEIGHT / 72)))
-        axes = canvas.figure.add_axes((0, 0, 1, 1))
+        canvas = matplotlib.figure.Figure(figsize=(WIDTH / 72, HEIGHT / 72))
+        axes = canvas.add_axes((0, 0, 1, 1))
         for series, look in zip(figure.series, looks, strict=True):
             _plot(axes, figure, series, look)
         _scale(axes, figure)
         text = io.StringIO()
-        canvas.print_svg(text, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+        canvas.savefig(
+            text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        )
     body = text.getvalue().partition("</defs>")[2]
-    body = re.sub(r' id="[\w.]+_\d+"|(?<=\.\d\d)\d{3,}(?=[ "]) *(?=\n)|(?<=\n) +', "", body)
+    body = re.sub(r' id="[\w.]+_\d+"|(?<=\n) +', "", body)
     svg = Markup(f'<svg class="plot" viewBox="0 0 {WIDTH} {HEIGHT}" aria-hidden="true">{body}')
     pairs = zip(figure.series, looks, strict=True)
     return Drawing(svg, [(_swatch(s, look), s.label) for s, look in pairs if s.label])
@@ -150,9 +151,9 @@ def _scale(axes: Axes, figure: Figure) -> None:
             whole = all(value is None or value % 1 == 0 for value in values)
             axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
     if figure.x_dates:
-        locator = dates.AutoDateLocator(minticks=3, maxticks=7)
+        locator = dates.AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_locator(locator)
-        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     widest = max(map(len, _labels(axes.yaxis)), default=1)
     overhang = max(map(len, _labels(axes.xaxis)), default=1) / 2
     left, right = 10 + 0.64 * FONT * widest, 2 + 0.64 * FONT * overhang

@@ -74,11 +74,12 @@ class Findings:
         self.counts = {verdict: found[verdict] for verdict in VERDICTS}
 
         known = {source.prefix: source for source in result.sources}
-        self.sources: dict[SourceRecord, list[ClaimRecord]] = {}
+        members: dict[SourceRecord, list[ClaimRecord]] = {source: [] for source in known.values()}
         for claim in result.claims:
-            prefix = prefix_of(claim.id)
+            prefix = claim.id.partition("/")[0]
             source = known.get(prefix, SourceRecord(prefix, prefix))
-            self.sources.setdefault(source, []).append(claim)
+            members.setdefault(source, []).append(claim)
+        self.sources = {source: claims for source, claims in members.items() if claims}
 
         errata = [self._erratum(claim) for claim in result.claims if claim.verdict == "refuted"]
         groups = (
@@ -89,6 +90,14 @@ class Findings:
 
         tables = [e for claim in result.claims for e in claim.exhibits if _is_constants(e)]
         self.constants = _merged([table for table in tables if isinstance(table, Table)])
+
+    def headlines(self) -> dict[str, list[ClaimRecord]]:
+        """The claims that change a theorem, under the sentence that says how."""
+        headlines: dict[str, list[ClaimRecord]] = {}
+        for claim in self.claims.values():
+            if claim.verdict == "refuted" and _kind(claim) == "theorem":
+                headlines.setdefault(claim.effect or claim.text, []).append(claim)
+        return headlines
 
     def links_to(self, claim: ClaimRecord) -> dict[str, list[str]]:
         """The ids of the claims related to `claim`, under words for the relation."""
@@ -113,20 +122,16 @@ class Findings:
         return Erratum(claim, repair, needs)
 
 
-def prefix_of(claim_id: str) -> str:
-    return claim_id.partition("/")[0]
-
-
 def witness(claim: ClaimRecord) -> str:
     """The witness as prose, with `$...$` round the symbols' names."""
     values = (claim.witness or {}).items()
-    return ", ".join(f"{_symbol(name)} = {_value(value)}" for name, value in values)
+    return ", ".join(f"{_symbol(name)}\u00a0=\u00a0{_value(value)}" for name, value in values)
 
 
 def _symbol(name: str) -> str:
     found = re.fullmatch(r"([A-Za-z]+)_?(\d+|(?<=_)[A-Za-z0-9]+)?", name)
     if not found:
-        return f"${name}$" if re.search(r"[\\{^]", name) else name
+        return f"${name}$" if re.search(r"[\\{^(]", name) else name
     base, index = (
         f"\\{part}" if part in GREEK else rf"\mathrm{{{part}}}" if len(part) > 1 else part
         for part in found.groups("")

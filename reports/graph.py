@@ -13,8 +13,8 @@ from typing import NamedTuple
 from riskbounds.verify.records import ClaimRecord
 
 COLUMNS = 6
-BOX_WIDTH, BOX_HEIGHT = 124, 36
-STEP_X, STEP_Y = 136, 64
+BOX_WIDTH, BOX_HEIGHT = 116, 36
+STEP_X, STEP_Y = 132, 64
 LABEL = 17  # Characters on a line of a box.
 
 Links = dict[str, list[str]]
@@ -119,9 +119,7 @@ def _place(part: list[str], below: Links, above: Links) -> dict[str, tuple[int, 
             return 0
         pairs = [(at[u], at[node]) for u in above[node]] + [(at[node], at[n]) for n in below[node]]
         return sum(
-            (b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2 + 2 * (b[1] == a[1] and b[0] - a[0] > 1)
-            if a[0] < b[0]
-            else float("inf")
+            (b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2 if a[0] < b[0] else float("inf")
             for a, b in pairs
         )
 
@@ -152,23 +150,34 @@ def _drawing(at: dict[str, tuple[int, int]], below: Links, by_id: dict[str, Clai
         name: Node(by_id[name], column * STEP_X + 2, row * STEP_Y + 2, _label(name))
         for name, (row, column) in at.items()
     }
-    edges = []
-    for name, upper in nodes.items():
-        for lower in (nodes[other] for other in below[name]):
-            # A link leaves and arrives off centre, towards its other end, so that links stay apart.
-            lean = (lower.x - upper.x) // STEP_X * 9
-            if lean == 0 and lower.y - upper.y > STEP_Y:
-                x, bulge = upper.x + BOX_WIDTH - 8, upper.x + BOX_WIDTH + 6
-                route = f"M{x} {upper.y + BOX_HEIGHT}L{bulge} {upper.y + STEP_Y - 8}"
-                route += f"V{lower.y - 20}L{x} {lower.y}"
-            else:
-                x1, y1 = upper.x + BOX_WIDTH // 2 + lean, upper.y + BOX_HEIGHT
-                x2, y2 = lower.x + BOX_WIDTH // 2 - lean, lower.y
-                route = f"M{x1} {y1}C{x1} {y1 + 18} {x2} {y2 - 18} {x2} {y2}"
-            edges.append(Edge(name, lower.claim.id, upper.claim.repair == lower.claim.id, route))
-    width = max(node.x for node in nodes.values()) + BOX_WIDTH + 8
+    edges = [
+        Edge(name, lower, upper.claim.repair == lower, _route(upper, nodes[lower]))
+        for name, upper in nodes.items()
+        for lower in below[name]
+    ]
+    width = max(node.x for node in nodes.values()) + STEP_X
     height = max(node.y for node in nodes.values()) + BOX_HEIGHT + 2
     return Graph(width, height, list(nodes.values()), edges)
+
+
+def _route(upper: Node, lower: Node) -> str:
+    """A curve that passes between the boxes, never behind one, where it would seem to end."""
+    # A link leaves and arrives off centre, towards its other end, so that links stay apart.
+    lean = (lower.x - upper.x) // STEP_X * 8
+    x1, y1 = upper.x + BOX_WIDTH // 2, upper.y + BOX_HEIGHT
+    x2, y2 = lower.x + BOX_WIDTH // 2, lower.y
+    gap = STEP_Y - BOX_HEIGHT
+
+    def bend(start: int, end: int, top: int) -> str:
+        return f"C{start} {top + gap // 2} {end} {top + gap // 2} {end} {top + gap}"
+
+    if y2 - y1 == gap:
+        return f"M{x1 + lean} {y1}{bend(x1 + lean, x2 - lean, y1)}"
+    # Long links run down the gutter beside the lower box, in a lane that depends on its row.
+    side = -1 if lean > 0 else 1
+    lane = x2 + side * (STEP_X // 2 + 3 * (lower.y // STEP_Y % 4) - 4)
+    x1, x2 = x1 + (40 if lane > x1 else -40), x2 + side * 40
+    return f"M{x1} {y1}{bend(x1, lane, y1)}V{y2 - gap}{bend(lane, x2, y2 - gap)}"
 
 
 def _label(claim_id: str) -> list[str]:

@@ -31,6 +31,7 @@ _ALPHABETS = {
 _ACCENTS = {"^": "ˆ", "~": "˜"}
 _COMBINING = {"ˆ": "\u0302", "˜": "\u0303", "¯": "\u0304", "―": "\u0304", "˙": "\u0307"}
 _RELATIONS = set("=≠<>≤≥⩽⩾≈≍≲≳∼∈⊂⊆→⇒⇔⟹⟺∧∨")
+_PRIMES = ("′", "″", "‴")
 _OPENING = set("([{|‖⌈⌊")
 _SCRIPTED = {"msub", "msup", "msubsup", "munder", "munderover"}
 _RAISED = dict(zip("0123456789+−n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", strict=True))
@@ -48,9 +49,9 @@ def split(text: str) -> Iterator[tuple[str, str | None]]:
 
 def prose(text: str) -> Markup:
     """HTML for words with `$...$` mathematics."""
-    return Markup().join(
-        escape(words) + (formula(tex) if tex else "") for words, tex in split(text)
-    )
+    pieces = (escape(words) + (formula(tex) if tex else "") for words, tex in split(text))
+    # A word joiner keeps punctuation on the line of the formula before it.
+    return Markup(re.sub(r"</math>(?=[^<\s]|\xa0)", "</math>&#x2060;", "".join(pieces)))
 
 
 @cache
@@ -104,6 +105,12 @@ def _parse(tex: str) -> Element | None:
         if len(node) == 2 and node[1].text in (*_ACCENTS, *_COMBINING):
             node[1].text = _ACCENTS.get(node[1].text or "", node[1].text)
             node.set("accent", "true")
+    for node in list(tree.iter()):
+        # The font's primes are raised already, and would be raised and shrunk a second time.
+        if node.tag in ("msup", "msubsup") and "".join(node[-1].itertext()) in _PRIMES:
+            primed = Element("mrow")
+            primed.extend([node[0], node[-1]])
+            node.tag, node[:] = "msub" if len(node) == 3 else "mrow", [primed, *node[1:-1]]
     return tree
 
 
@@ -193,4 +200,4 @@ def _grouped(text: str, factors: bool = False) -> str:
 def _script(text: str, mark: str, small: dict[str, str]) -> str:
     if set(text) <= small.keys():
         return "".join(map(small.__getitem__, text))
-    return text if set(text) <= set("′″*") else mark + _grouped(text)
+    return text if text == "*" else mark + _grouped(text)

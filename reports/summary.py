@@ -43,11 +43,11 @@ def summary(result: Result, file: TextIO) -> None:
 
 
 def _audit_tables(result: AuditResult) -> list[Table]:
-    """The counts, then the errata that change a theorem, then the other claims in doubt."""
+    """The errata, in full if they are few or change a theorem, then the open claims."""
     from riskbounds.reports.findings import Findings
 
     findings = Findings(result)
-    tables = [Table("Verdicts", list(findings.counts), [list(findings.counts.values())])]
+    tables = []
     few = findings.counts["refuted"] <= MAX_CLAIMS_LISTED
     for kind, title, errata in findings.errata:
         claims = [erratum.claim for erratum in errata]

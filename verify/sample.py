@@ -45,7 +45,7 @@ class Sample:
         named = {"line": self.lines, x_name: self.as_given(self.x), y_name: self.y} | ours
         return {name: column for name, column in named.items() if column is not None}
 
-    def as_given(self, x: NDArray[np.float64]) -> NDArray[np.float64] | NDArray[np.datetime64]:
+    def as_given(self, x: NDArray[np.float64]) -> NDArray[Any]:
         """Values of x as the table gave them: numbers, or dates."""
         if not self.x_dates:
             return x
