@@ -1,0 +1,50 @@
+"""Statements as data, and the checkers that decide them."""
+
+from riskbounds.proofs.checkers import Cited, Equals, Follows, Holds, Minimises, RoundsTo, Solves
+from riskbounds.proofs.claims import Checker, Claim, Context, Definition, Outcome, Source
+from riskbounds.proofs.formulas import (
+    Formula,
+    counting,
+    eq,
+    ge,
+    gt,
+    kept,
+    le,
+    lt,
+    nonnegative,
+    positive,
+    quantity,
+    real,
+    substitute,
+    value_of,
+)
+
+__all__ = [
+    "Checker",
+    "Cited",
+    "Claim",
+    "Context",
+    "Definition",
+    "Equals",
+    "Follows",
+    "Formula",
+    "Holds",
+    "Minimises",
+    "Outcome",
+    "RoundsTo",
+    "Solves",
+    "Source",
+    "counting",
+    "eq",
+    "ge",
+    "gt",
+    "kept",
+    "le",
+    "lt",
+    "nonnegative",
+    "positive",
+    "quantity",
+    "real",
+    "substitute",
+    "value_of",
+]

@@ -1,0 +1,1 @@
+"""Runs estimators against bounds and against each other, and returns result records."""

@@ -1,0 +1,5 @@
+"""The note on selection and convex aggregation."""
+
+from riskbounds.proofs import Source
+
+source = Source("aggregation", "The note Minimax Comparison of Selection and Convex Aggregation")

@@ -1,0 +1,156 @@
+"""A claim is data: a statement as printed, what it rests on, and how to check it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol
+
+import sympy
+
+from riskbounds.proofs.formulas import Formula, Point, Statement, declared, exact, substitute
+
+Verdict = Literal["proved", "derived", "supported", "refuted", "cited", "open"]
+_ID = re.compile(r"[a-z0-9][a-z0-9._-]*(/[a-z0-9][a-z0-9._-]*)+")
+
+
+@dataclass(frozen=True)
+class Context:
+    """How a check should run. `alpha` is one simulated claim's share of the false alarms."""
+
+    depth: Literal["quick", "full"] = "quick"
+    seed: int = 0
+    jobs: int = 1
+    alpha: float = 1e-4
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one check found, before the claim's premises are taken into account.
+
+    Each step is a sentence and a formula (or None). `broken` is the statement that the witness
+    breaks, so that it can be replayed. `exhibits` are figures and tables of `verify.records`.
+    """
+
+    verdict: Verdict
+    evidence: str
+    _: KW_ONLY
+    derived: Formula = None
+    steps: Sequence[tuple[str, Formula]] = ()
+    witness: Point | None = None
+    broken: Statement | None = None
+    exhibits: Sequence[Any] = ()
+
+
+class Checker(Protocol):
+    """Decides a claim. It may have `uses` (claims it rests on) and `simulates` (a flag)."""
+
+    def __call__(self, claim: "Claim", context: Context, /) -> Outcome: ...
+
+
+class Instance(NamedTuple):
+    """A claim's statement at particular values, for use in a later proof."""
+
+    claim: "Claim"
+    statement: Formula
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """A statement to be checked. Prose may hold `$...$` mathematics.
+
+    Attributes:
+        id: `<source>/<place>` with an optional `/<part>`, in lower case.
+        text: What is claimed, in a sentence.
+        printed: The formula or relation as its source gives it; a `Decimal` for rounded digits.
+        check: What computes the verdict.
+        given: The hypotheses, beyond the declarations of the symbols.
+        lead: TeX set before the formula, such as `r"\\epsilon_0 ="`.
+        uses: The claims (or their ids) that the proof rests on.
+        assumes: The prose arguments that the proof rests on.
+        repair: The corrected claim, on which later proofs rest if this one is refuted.
+        negation: A claim that contradicts this one, and refutes it once proved or derived.
+        supports: The claims to which this finite statement lends support, or denies it.
+        origin: Whether the source prints it, its text lacks it, or the audit adds it.
+        consequence: If refuted: a theorem must change, a proof has a gap, or it is a slip.
+        effect: That consequence, in a sentence.
+        place: Where the source says it. By default it is read off the id.
+
+    >>> from riskbounds.proofs import Context, Holds, positive
+    >>> a, b = positive("a b")
+    >>> claim = Claim("demo/means", "AM-GM.", printed=(a + b) ** 2 >= 4 * a * b, check=Holds())
+    >>> claim.check(claim, Context()).verdict
+    'proved'
+    """
+
+    id: str
+    text: str
+    printed: Formula = None
+    _: KW_ONLY
+    check: Checker
+    given: Sequence[Formula] = ()
+    lead: str = ""
+    uses: Sequence["Claim | str"] = ()
+    assumes: Sequence[str] = ()
+    repair: "Claim | str | None" = None
+    negation: "Claim | str | None" = None
+    supports: Sequence["Claim | str"] = ()
+    origin: Literal["printed", "reconstructed", "added"] = "printed"
+    consequence: Literal["theorem", "proof", "slip"] | None = None
+    effect: str = ""
+    place: str = ""
+    shown: Statement = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not _ID.fullmatch(self.id):
+            raise ValueError(
+                f"a claim's id must look like 'source/place' in lower case, but is {self.id!r}."
+            )
+        for name in ("given", "uses", "assumes", "supports"):
+            if not isinstance(getattr(self, name), list | tuple):
+                raise ValueError(f"{self.id}: {name} must be a list. Put it in square brackets.")
+        object.__setattr__(self, "shown", Statement(tuple(self.given), self.printed))
+        object.__setattr__(self, "printed", exact(self.printed))
+        object.__setattr__(self, "given", tuple(map(exact, self.given)))
+
+    @property
+    def premises(self) -> list[str]:
+        """The ids of all that the proof rests on."""
+        return list(dict.fromkeys(map(id_of, [*self.uses, *getattr(self.check, "uses", ())])))
+
+    def at(self, values: Mapping[Formula, Formula] | None = None) -> Instance:
+        """This statement, hypotheses included, with `values` put for its symbols."""
+        values = values or {}
+        given = [substitute(hypothesis, values) for hypothesis in self.given]
+        given += [d for symbol, value in values.items() for d in declared(symbol, exact(value))]
+        return Instance(self, sympy.Implies(sympy.And(*given), substitute(self.printed, values)))
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    """A definition or standing assumption: listed in the report, with no verdict."""
+
+    id: str
+    text: str
+    printed: Formula = None
+    _: KW_ONLY
+    lead: str = ""
+    place: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The text that the claims under `prefix` come from, and what a reader should know of it."""
+
+    prefix: str
+    title: str
+    note: str = ""
+
+
+def id_of(claim: Claim | str) -> str:
+    return claim if isinstance(claim, str) else claim.id
+
+
+def place_of(item: Claim | Definition) -> str:
+    """Where the source says it: 'convex/eq-22/size' is 'Equation (22)'."""
+    kind, _, number = item.id.split("/")[1].partition("-")
+    return item.place or (f"Equation ({number})" if kind == "eq" else f"{kind.title()} {number}")

@@ -1,0 +1,20 @@
+"""The paper's symbols."""
+
+from sympy import E, Symbol, log
+
+from riskbounds.proofs import counting, positive, quantity
+
+n, m, k = counting("n m k")
+c1, c2, sigma, kappa1, kappa2 = positive("c_1 c_2 sigma kappa_1 kappa_2")
+epsilon, r = positive("epsilon r")
+C, R = positive("C R")
+width = Symbol("(b-a)", positive=True)
+
+log_factor = log(E * n / (2 * c1))
+
+entropy = quantity(r"\log M(\epsilon, S(\phi_0, r), \ell)")
+minimax_risk = quantity(r"\mathfrak{R}_n(\phi_0)")
+
+# What (3) and the class K(a, b, kappa_1, kappa_2) demand of the constants. The design must also
+# fit inside [0, 1].
+standing = [c1 <= c2, c1 * (n - 1) <= n, kappa1 < kappa2, width <= 1]

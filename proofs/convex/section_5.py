@@ -1,0 +1,173 @@
+"""Theorem 5.1: the local minimax lower bound. Equations (31) to (36).
+
+As for Theorem 3.2, the steps are checked as algebra on the steps before them.
+"""
+
+from sympy import Rational, Symbol, exp, integrate, log, oo, pi, sqrt
+
+from riskbounds.proofs import Claim, Equals, Holds, Solves, eq, ge, kept, real
+from riskbounds.proofs.convex.notation import (
+    c1,
+    c2,
+    kappa1,
+    kappa2,
+    m,
+    minimax_risk,
+    n,
+    sigma,
+    standing,
+    width,
+)
+from riskbounds.proofs.convex.section_3_2 import cell, eq_18, eq_20, eq_21, hamming
+
+distance = Symbol(r"\ell(\phi_\tau, \phi_{\tau'})", positive=True)
+z, gap = real("z delta")
+DIVERGENCE = r"D(\mathbb{P}_{\phi_\tau} \| \mathbb{P}_{\phi_{\tau'}}) ="
+
+lemma_39 = kappa2**2 * width**5 / (32 * c1)
+
+density = exp(-(z**2) / (2 * sigma**2)) / (sqrt(2 * pi) * sigma)
+log_ratio = log(density / density.subs(z, z - gap)).expand(force=True)
+divergence_check = Equals(
+    lambda: n * integrate(density * log_ratio, (z, -oo, oo)).subs(gap, distance),
+    steps=[
+        ("For one observation whose two means differ by $\\delta$, integrate", density * log_ratio),
+        ("Divergences add, and $\\sum_i \\delta_i^2 = n \\ell^2$.", None),
+    ],
+)
+
+divergence_repair = Claim(
+    "convex/theorem-5.1/divergence-repair",
+    "The Kullback-Leibler divergence between two vertices, with the variance below.",
+    lead=DIVERGENCE,
+    printed=n * distance**2 / (2 * sigma**2),
+    check=divergence_check,
+    origin="added",
+)
+
+divergence = Claim(
+    "convex/theorem-5.1/divergence",
+    "The Kullback-Leibler divergence between the laws of the data at two vertices.",
+    lead=DIVERGENCE,
+    printed=n * distance**2 / (2 * sigma),
+    check=divergence_check,
+    repair=divergence_repair,
+    consequence="slip",
+    effect="The next line already uses the right value, so nothing changes.",
+)
+
+total_variation = Claim(
+    "convex/theorem-5.1/total-variation",
+    "What Pinsker's inequality (32) then gives for the total variation.",
+    lead=r"\| \mathbb{P}_{\phi_\tau} - \mathbb{P}_{\phi_{\tau'}} \|_{TV} \le",
+    printed=sqrt(n) / (2 * sigma) * distance,
+    check=Equals(sqrt(divergence_repair.printed / 2)),
+    uses=[divergence],
+)
+
+neighbours = Claim(
+    "convex/theorem-5.1/neighbours",
+    "What (39) gives for two vertices that differ in one cell.",
+    lead=r"\ell^2(\phi_\tau, \phi_{\tau'}) \le",
+    printed=kappa2**2 * width**5 / (32 * c1 * m**5),
+    check=Equals(lemma_39.subs(width, cell), steps=[("Put $(b-a)/m$ for $b-a$ in", lemma_39)]),
+)
+
+separation = eq_20.printed / hamming
+confusion = total_variation.printed.subs(distance, sqrt(neighbours.printed))
+
+eq_36 = Claim(
+    "convex/eq-36",
+    "What Assouad's lemma (33) gives with these distances.",
+    lead=r"\mathfrak{R}_n(\phi_0) \ge",
+    printed=kept(m / 8)
+    * kept(kappa1**2 * width**5 / (4096 * m**5 * c2))
+    * (1 - kept(sqrt(n) * kappa2 / (2 * sigma)) * sqrt(kept(width**5 / (m**5 * 32 * c1)))),
+    check=Equals(
+        m / 8 * separation * (1 - confusion),
+        steps=[
+            ("Each differing cell adds a squared distance of at least", separation),
+            ("Neighbours differ in total variation by at most", confusion),
+        ],
+    ),
+    uses=[eq_20, total_variation, neighbours],
+)
+
+cells = Claim(
+    "convex/theorem-5.1/m",
+    "The chosen number of cells, a real number, is the one that makes that total variation 1/2.",
+    lead="m =",
+    printed=width * kept(sqrt(n) * kappa2 / (sigma * sqrt(32 * c1))) ** Rational(2, 5),
+    check=Solves(eq(confusion, Rational(1, 2)), m),
+    uses=[total_variation, neighbours],
+)
+
+radius = Claim(
+    "convex/theorem-5.1/radius",
+    "The radius of $N(\\phi_0)$ is the bound (34) at that $m$.",
+    lead=r"\rho =",
+    printed=kept(kappa2 * c1**2 / 32) ** Rational(1, 5) * kept(sigma**2 / n) ** Rational(2, 5),
+    check=Equals(eq_18.printed.subs(m, cells.printed), steps=[("Put $m$ in", eq_18.printed)]),
+    uses=[eq_18, cells],
+)
+
+eq_31 = Claim(
+    "convex/eq-31",
+    "The right side of (31) is the bound (36) at that $m$.",
+    printed=kept(kappa1**2 / (4096 * c2))
+    * kept(sqrt(c1) / kappa2) ** Rational(8, 5)
+    * width
+    * kept(sigma**2 / n) ** Rational(4, 5),
+    check=Equals(eq_36.printed.subs(m, cells.printed), steps=[("Put $m$ in", eq_36.printed)]),
+    uses=[eq_36, cells],
+)
+
+sample_size = Claim(
+    "convex/theorem-5.1/sample-size",
+    "What (21) asks of $n$ at that $m$.",
+    printed=n**2 >= (2 * c2) ** Rational(5, 2) * kappa2 / (sigma * sqrt(c1)),
+    check=Solves(eq_21.printed.subs(m, cells.printed), n),
+    uses=[eq_21, cells],
+)
+
+with_coverage = Claim(
+    "convex/theorem-5.1/repair",
+    "The bound (31), for designs that reach both ends of $[a, b]$: $x_1 \\le a + c_2/n$ and "
+    "$x_n \\ge b - c_2/n$.",
+    printed=minimax_risk >= eq_31.printed,
+    given=[*standing, sample_size.printed],
+    check=Holds(),
+    origin="added",
+)
+
+theorem = Claim(
+    "convex/theorem-5.1",
+    "The local minimax risk at any $\\phi_0 \\in \\mathfrak{K}(a, b, \\kappa_1, \\kappa_2)$ is at "
+    "least (31).",
+    printed=ge(minimax_risk, eq_31.shown.conclusion),
+    given=[*standing, sample_size.printed],
+    check=Holds(
+        family={minimax_risk: radius.printed.subs(c1, c2) ** 2, c1: c2},
+        witness={
+            kappa1: 2,
+            kappa2: Rational(5, 2),
+            width: 1,
+            c2: Rational(1, 4096),
+            n: 100,
+            sigma: Rational(25, 16),
+        },
+        steps=[
+            (
+                "Take $\\phi_0 = \\kappa_1 x^2/2$ and the design $x_i = c_2 (i-1)/n$. The "
+                "estimator that always answers $\\phi_0$ errs by at most $\\rho$ on "
+                "$N(\\phi_0)$, so the minimax risk is at most $\\rho^2$:",
+                radius.printed**2,
+            )
+        ],
+    ),
+    uses=[eq_31, radius, sample_size],
+    repair=with_coverage,
+    consequence="theorem",
+    effect="Condition (3) does not make the design reach $[a, b]$. The hypothesis is missing, and "
+    "ordinary designs such as $x_i = i/n$ satisfy it.",
+)

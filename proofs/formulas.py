@@ -1,0 +1,103 @@
+"""Symbols and statements, written so that sympy decides nothing before a checker does."""
+
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeAlias
+
+import sympy
+from sympy.logic.boolalg import BooleanFunction
+
+Formula: TypeAlias = Any
+"""A sympy expression, a relation, or a Boolean combination of relations."""
+
+Point: TypeAlias = dict[Formula, Formula]
+"""An exact value for each symbol."""
+
+
+class Statement(NamedTuple):
+    """For all values of the symbols, the hypotheses imply the conclusion."""
+
+    given: tuple[Formula, ...]
+    conclusion: Formula
+
+
+class Quantity(sympy.Symbol):  # type: ignore[misc]
+    """A name for something that no formula gives, such as a minimax risk.
+
+    A search may not choose its value. Other claims can bound it, and a family can replace it.
+    """
+
+
+positive = partial(sympy.symbols, positive=True)
+nonnegative = partial(sympy.symbols, nonnegative=True)
+real = partial(sympy.symbols, real=True)
+counting = partial(sympy.symbols, positive=True, integer=True)
+quantity = partial(Quantity, nonnegative=True)
+
+# `a <= b` collapses to True when sympy thinks it obvious. These keep the statement.
+eq = partial(sympy.Eq, evaluate=False)
+le = partial(sympy.Le, evaluate=False)
+lt = partial(sympy.Lt, evaluate=False)
+ge = partial(sympy.Ge, evaluate=False)
+gt = partial(sympy.Gt, evaluate=False)
+
+kept = sympy.UnevaluatedExpr
+"""Keeps a group in its printed shape for typesetting: `kept(sigma**2 / n) ** Rational(4, 5)`."""
+
+
+def on_sides(statement: Formula, change: Callable[[Formula], Formula]) -> Formula:
+    """Apply `change` to an expression, or to each side of each relation in a statement."""
+    if isinstance(statement, sympy.Rel):
+        return statement.func(change(statement.lhs), change(statement.rhs), evaluate=False)
+    if isinstance(statement, BooleanFunction):
+        return statement.func(*(on_sides(part, change) for part in statement.args))
+    return change(statement) if isinstance(statement, sympy.Expr) else statement
+
+
+def substitute(statement: Formula, values: Mapping[Formula, Formula]) -> Formula:
+    """Replace all the keys of `values` at once."""
+    pairs = {old: exact(new) for old, new in values.items()}
+    return on_sides(statement, lambda side: side.subs(pairs, simultaneous=True))
+
+
+def exact(formula: Formula) -> Formula:
+    """The formula with `kept` groups released and floats read as the fractions they stand for."""
+    if formula is None or isinstance(formula, Decimal):
+        return formula
+
+    def release(side: Formula) -> Formula:
+        side = side.replace(kept, lambda group: group)
+        fractions = {f: sympy.nsimplify(f, rational=True) for f in side.atoms(sympy.Float)}
+        return side.xreplace(fractions)
+
+    return on_sides(sympy.sympify(formula, strict=True), release)
+
+
+def symbols_of(formulas: Iterable[Formula]) -> list[Formula]:
+    """The free symbols, in a fixed order."""
+    return sorted({s for f in formulas for s in f.free_symbols}, key=sympy.default_sort_key)
+
+
+def declared(symbol: Formula, value: Formula) -> list[Formula]:
+    """What the declaration of `symbol` (its sign, being whole) demands of `value`."""
+    demands = []
+    if symbol.is_nonnegative:
+        demands.append((gt if symbol.is_positive else ge)(value, 0))
+    elif symbol.is_nonpositive:
+        demands.append((lt if symbol.is_negative else le)(value, 0))
+    if symbol.is_integer and not value.is_integer:
+        demands.append(eq(sympy.floor(value), value))
+    return demands
+
+
+def value_of(formula: Formula, values: Mapping[Formula, float] | None = None) -> float:
+    """The expression as a float. Every one of its symbols needs a value."""
+    symbols, function = _compiled(formula)
+    return float(function(*(float((values or {})[symbol]) for symbol in symbols)))
+
+
+@cache
+def _compiled(formula: Formula) -> tuple[list[Formula], Callable[..., Any]]:
+    symbols = symbols_of([formula])
+    return symbols, sympy.lambdify(symbols, formula.doit(), "mpmath", docstring_limit=0)

@@ -1,0 +1,182 @@
+"""Proof by z3's decision procedure for real polynomial arithmetic.
+
+Whatever is not a polynomial (a root, a logarithm, a ceiling) becomes a fresh variable, of which
+z3 is told only true facts. So "no solution" proves the statement, and a solution refutes nothing
+until it is confirmed.
+"""
+
+import operator
+from collections import defaultdict
+from functools import reduce
+from itertools import permutations
+from typing import Any, NamedTuple
+
+import sympy
+import z3
+from sympy.logic.boolalg import BooleanFunction
+
+from riskbounds.proofs.formulas import Formula, Point, Statement, declared, symbols_of
+from riskbounds.proofs.intervals import COMPARISONS, bounds
+
+MILLISECONDS = 10_000
+_CONNECTIVES = {sympy.And: z3.And, sympy.Or: z3.Or, sympy.Not: z3.Not, sympy.Implies: z3.Implies}
+
+
+class Attempt(NamedTuple):
+    proved: bool
+    candidate: Point | None = None
+
+
+class _Translation:
+    """sympy formulas as z3 terms, with the facts about each fresh variable."""
+
+    def __init__(self) -> None:
+        self.terms: dict[Formula, Any] = {}
+        self.facts: list[Any] = []
+        # Pairs (u, f(u)) of one increasing function f, under the condition that makes it so.
+        self.increasing: dict[Any, list[tuple[Any, Any, Any]]] = defaultdict(list)
+
+    def __call__(self, formula: Formula) -> Any:
+        if formula not in self.terms:
+            self.terms[formula] = self._translate(formula)
+        return self.terms[formula]
+
+    def _translate(self, formula: Formula) -> Any:
+        if formula is sympy.true or formula is sympy.false:
+            return z3.BoolVal(bool(formula))
+        if isinstance(formula, sympy.Rel):
+            return COMPARISONS[formula.rel_op](self(formula.lhs), self(formula.rhs))
+        if formula.func in _CONNECTIVES:
+            return _CONNECTIVES[formula.func](*map(self, formula.args))
+        if isinstance(formula, BooleanFunction):
+            return self(formula.to_nnf(simplify=False))
+        if formula.is_Rational:
+            return z3.Q(formula.p, formula.q)
+        if formula.is_Add or formula.is_Mul:
+            return reduce(operator.add if formula.is_Add else operator.mul, map(self, formula.args))
+        if formula.func in (sympy.Max, sympy.Min):
+            first = operator.ge if formula.func is sympy.Max else operator.le
+            return reduce(lambda a, b: z3.If(first(a, b), a, b), map(self, formula.args))
+        if formula.func is sympy.Abs:
+            return z3.Abs(self(formula.args[0]))
+        if formula.func is sympy.Piecewise:
+            term = z3.FreshReal()
+            for value, condition in reversed(formula.args):
+                term = z3.If(self(condition), self(value), term)
+            return term
+        if formula.is_Pow and formula.exp.is_Integer:
+            power = reduce(operator.mul, [self(formula.base)] * abs(formula.exp.p), z3.Q(1, 1))
+            return power if formula.exp >= 0 else 1 / power
+        if formula.is_Pow and formula.exp.is_Rational and formula.exp.p != 1:
+            root = sympy.Pow(formula.base, sympy.Rational(1, formula.exp.q), evaluate=False)
+            return self(sympy.Pow(root, formula.exp.p, evaluate=False))
+        self.terms[formula] = variable = z3.FreshReal()
+        self._describe(formula, variable)
+        return variable
+
+    def _describe(self, expr: Formula, v: Any) -> None:
+        """State what is true of the fresh variable v that stands for `expr`."""
+        facts = self.facts
+        if expr.is_Symbol:
+            facts += map(self, declared(expr, expr))
+        if expr.is_integer:  # Whole numbers are relaxed to reals, apart from the gaps near zero.
+            facts.append(z3.Or(v <= -1, v == 0, v == 1, v >= 2))
+        if expr.is_Pow and expr.exp.is_Rational:
+            u = self(expr.base)
+            power = reduce(operator.mul, [v] * expr.exp.q)
+            facts.append(z3.Implies(u >= 0, z3.And(v >= 0, power == u)))
+            return
+        if expr.is_number and (ends := bounds(expr)):
+            facts += [v >= self(ends[0]), v <= self(ends[1])]
+        if expr.is_Pow:
+            u, e = self(expr.base), self(expr.exp)
+            facts.append(z3.Implies(u > 0, z3.And(v > 0, _same_sign(v - 1, e * (u - 1)))))
+            self.increasing["exponent", expr.exp].append((u > 0, e * u, v))
+            self.increasing["base", expr.base].append((u > 0, (u - 1) * e, v))
+        elif expr.func is sympy.log:
+            u = self(expr.args[0])
+            facts.append(z3.Implies(u > 0, z3.And(v <= u - 1, _same_sign(v, u - 1))))
+            self.increasing["log"].append((u > 0, u, v))
+        elif expr.func is sympy.exp or expr is sympy.E:
+            u = self(expr.as_base_exp()[1])
+            facts += [v > 0, v >= 1 + u, v * (1 - u) <= 1]
+            self.increasing["exp"].append((True, u, v))
+        elif expr.func is sympy.ceiling:
+            facts += [v >= self(expr.args[0]), v < self(expr.args[0]) + 1]
+        elif expr.func is sympy.floor:
+            facts += [v <= self(expr.args[0]), v > self(expr.args[0]) - 1]
+
+    def all_facts(self) -> list[Any]:
+        return self.facts + [
+            z3.Implies(z3.And(guard, other_guard), (u <= other_u) == (v <= other_v))
+            for pairs in self.increasing.values()
+            for (guard, u, v), (other_guard, other_u, other_v) in permutations(pairs, 2)
+        ]
+
+
+def _same_sign(a: Any, b: Any) -> Any:
+    return z3.And((a > 0) == (b > 0), (a < 0) == (b < 0))
+
+
+def _on_relations(statement: Formula, change: Any) -> Formula:
+    if isinstance(statement, sympy.Rel):
+        return statement.func(*change(statement.lhs, statement.rhs), evaluate=False)
+    if isinstance(statement, BooleanFunction):
+        return statement.func(*(_on_relations(part, change) for part in statement.args))
+    return statement
+
+
+def _in_logs(lhs: Formula, rhs: Formula) -> tuple[Formula, Formula]:
+    """Logarithms of positive sides. They make a comparison of products of powers linear."""
+    if not (lhs.is_positive and rhs.is_positive):
+        return lhs, rhs
+
+    def log(expr: Formula) -> Formula:
+        if expr.is_Rational:
+            return sympy.Add(*(k * sympy.log(p) for p, k in sympy.factorrat(expr).items()))
+        if expr.is_Mul and all(factor.is_positive for factor in expr.args):
+            return sympy.Add(*map(log, expr.args))
+        if expr.is_Pow and expr.base.is_positive and expr.exp.is_real:
+            return expr.exp * log(expr.base)
+        return sympy.log(expr)
+
+    return log(lhs), log(rhs)
+
+
+def _without_common_factors(lhs: Formula, rhs: Formula) -> tuple[Formula, Formula]:
+    factors = sympy.Mul.make_args(sympy.factor_terms(lhs - rhs))
+    return sympy.Mul(*(factor for factor in factors if not factor.is_positive)), sympy.S.Zero
+
+
+def prove(statement: Statement) -> Attempt:
+    """Try to show that no point meets the hypotheses and breaks the conclusion."""
+    parts = [*statement.given, sympy.Not(statement.conclusion, evaluate=False)]
+    forms = [
+        [_on_relations(part, _in_logs) for part in parts],
+        [_on_relations(part, _without_common_factors) for part in parts],
+    ]
+    candidate = None
+    # Most proofs take milliseconds in the right form, so each form first gets a short turn.
+    turns = [(form, MILLISECONDS // 50) for form in forms]
+    for form, limit in turns:
+        translate = _Translation()
+        solver = z3.SolverFor("QF_NRA")
+        solver.set(timeout=limit)
+        solver.add(*map(translate, form))
+        variables = {symbol: translate(symbol) for symbol in symbols_of(parts)}
+        solver.add(*translate.all_facts())
+        answer = solver.check()
+        if answer == z3.unsat:
+            return Attempt(True)
+        if answer == z3.sat:
+            model = solver.model()
+            candidate = {s: _rational(model.eval(v, True)) for s, v in variables.items()}
+        elif limit < MILLISECONDS:
+            turns.append((form, MILLISECONDS))
+    return Attempt(False, candidate)
+
+
+def _rational(value: Any) -> Formula:
+    return sympy.Rational(
+        (value.approx(30) if z3.is_algebraic_value(value) else value).as_fraction()
+    )

@@ -1,0 +1,128 @@
+"""Finding claims: in the sources' subpackages, and in users' files."""
+
+import pkgutil
+import runpy
+import sys
+import traceback
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from riskbounds.proofs import Claim, Definition, Source
+from riskbounds.proofs.claims import id_of
+from riskbounds.proofs.verdicts import Graph
+
+Item = Claim | Definition | Source
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What an audit covers. `homes` gives the module or file that defines each claim."""
+
+    graph: Graph
+    claims: list[Claim]
+    definitions: list[Definition]
+    sources: list[Source]
+    homes: dict[str, str]
+
+
+def _links(claim: Claim) -> list[Claim | str]:
+    named = [*claim.uses, *getattr(claim.check, "uses", ()), *claim.supports]
+    return [link for link in (*named, claim.repair, claim.negation) if link]
+
+
+def _items(values: Iterable[Any]) -> Iterator[Item]:
+    """The items among a module's values, also those inside its lists and dictionaries."""
+    for value in values:
+        members = value.values() if isinstance(value, dict) else value
+        for member in members if isinstance(value, list | tuple | dict) else [value]:
+            if isinstance(member, Claim | Definition | Source):
+                yield member
+
+
+def _with_links(homes: Mapping[Item, str]) -> dict[Item, str]:
+    """Add the claims that are named only inside other claims."""
+    found, pending = dict(homes), list(homes)
+    for item in pending:
+        for link in _links(item) if isinstance(item, Claim) else ():
+            if isinstance(link, Claim) and link not in found:
+                found[link] = found[item]
+                pending.append(link)
+    return found
+
+
+@cache
+def built_in() -> dict[Item, str]:
+    """Every item in a subpackage of `proofs` or `verify`, in the order of the modules' names."""
+    names = []
+    for layer in ("riskbounds.proofs", "riskbounds.verify"):
+        for module in pkgutil.walk_packages(import_module(layer).__path__, f"{layer}."):
+            if module.ispkg or module.name.count(".") > 2:
+                names.append(import_module(module.name).__name__)
+    homes: dict[Item, str] = {}
+    # A module enters sys.modules for good when its import ends, so a definer precedes its users.
+    for name in [name for name in sys.modules if name in names]:
+        for item in _items(vars(sys.modules[name]).values()):
+            homes.setdefault(item, name)
+    return _with_links(dict(sorted(homes.items(), key=lambda pair: pair[1])))
+
+
+def from_file(path: Path) -> dict[Item, str]:
+    """The items of a user's module. It may import its neighbours."""
+    if not path.is_file():
+        raise ValueError(f"{path}: there is no such file.")
+    sys.path.insert(0, str(path.resolve().parent))
+    try:
+        namespace = runpy.run_path(str(path))
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        raise ValueError(f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error
+    homes = _with_links(dict.fromkeys(_items(namespace.values()), str(path)))
+    if not any(isinstance(item, Claim) for item in homes):
+        raise ValueError(f"{path} holds no claim. Assign each riskbounds.proofs.Claim to a name.")
+    return homes
+
+
+def is_file(target: str) -> bool:
+    return target.endswith(".py")
+
+
+def _under(name: str, prefix: str) -> bool:
+    return f"{name}/".startswith(f"{prefix.lower().rstrip('/')}/")
+
+
+def select(targets: Iterable[str] = ()) -> Selection:
+    """The claims of the given files and id prefixes (by default all built in), and their needs."""
+    targets = list(dict.fromkeys(targets))
+    prefixes = [target for target in targets if not is_file(target)]
+    own = {k: v for t in targets if is_file(t) for k, v in from_file(Path(t)).items()}
+    chosen = [item.id for item in own if isinstance(item, Claim)]
+    links = {id_of(link) for item in own if isinstance(item, Claim) for link in _links(item)}
+    homes = own if own and not prefixes and links <= set(chosen) else built_in() | own
+    graph = Graph(item for item in homes if isinstance(item, Claim))
+    for prefix in prefixes:
+        matches = [name for name in graph.claims if _under(name, prefix)]
+        if not matches:
+            raise ValueError(_unknown(prefix, graph))
+        chosen += matches
+    claims = graph.needed_for(chosen if targets else graph.claims)
+    present = {claim.id.split("/")[0] for claim in claims}
+    return Selection(
+        graph,
+        claims,
+        [d for d in homes if isinstance(d, Definition) and d.id.split("/")[0] in present],
+        [s for s in homes if isinstance(s, Source) and s.prefix in present],
+        {item.id: home for item, home in homes.items() if isinstance(item, Claim)},
+    )
+
+
+def _unknown(prefix: str, graph: Graph) -> str:
+    from difflib import get_close_matches
+
+    starts = {"/".join(name.split("/")[:depth]) for name in graph.claims for depth in (1, 2, 3)}
+    near = get_close_matches(prefix, sorted(starts)) or sorted(s for s in starts if "/" not in s)
+    return f"no claim's id starts with {prefix!r}. Try {', '.join(near)}, or a .py file."
