@@ -103,6 +103,14 @@ def numbers(cells: pl.Series, given: str | None, likely: str | None) -> pl.Serie
     return values / 100 if cells.str.ends_with("%").any() else values
 
 
+def looks_like_numbers(cells: pl.Series) -> bool:
+    """Whether at least half of a sample of `present` cells are numbers, perhaps with a unit."""
+    if cells.dtype != pl.String:
+        return cells.dtype.is_numeric()
+    shape = r"^\W{0,3}\d[\d\s.,'’．]*([eE][+-]?\d+)?\s?[^\d\s]{0,5}$"
+    return 2 * cells.str.contains(shape).sum() >= len(cells)
+
+
 def looks_like_dates(cells: pl.Series) -> bool:
     """Whether a sample of `present` cells is mostly dates."""
     if cells.dtype != pl.String:
@@ -201,7 +209,7 @@ def _check_one_unit(cells: pl.Series) -> None:
 
 
 def _with_remedy(cell: str) -> str:
-    if re.fullmatch(r"[\d.,+-]+ ?[^\W\d].*", cell):
+    if re.fullmatch(r"[\d.,+-]+ ?[^\W\d]+", cell):
         return f"{quoted(cell)}. Remove the unit."
     if re.fullmatch(r"[+-]?[\d.,]+", cell):
         return f"{quoted(cell)}. Use one decimal mark throughout."
@@ -211,7 +219,7 @@ def _with_remedy(cell: str) -> str:
 def _finite(values: pl.Series, cells: pl.Series) -> pl.Series:
     if (infinite := values.is_infinite()).any():
         index = _first(infinite)
-        raise CellError(index, f"must be finite, but holds {_with_remedy(str(cells[index]))}")
+        raise CellError(index, f"must be finite, but holds {_with_remedy(str(values[index]))}")
     return values.fill_nan(None)
 
 

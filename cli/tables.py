@@ -4,6 +4,7 @@ Both raise ValueError with the line, the column and the value, rather than guess
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -74,11 +75,14 @@ def read_predictions(table: TableFile, y: str, columns: Sequence[str] = ()) -> P
             raise ValueError(f"{quoted(y)} is the target, so it cannot be a prediction as well.")
     else:
         others = [i for i in _candidates(grid) if i != target]
-        picked = [_find(grid, grid.name(i)) for i in others if kinds[i] in ("number", "empty")]
-        if unused := [i for i in others if i not in picked]:
+        picked = [i for i in others if kinds[i] in ("number", "empty")]
+        for name, count in Counter(map(grid.name, picked)).items():
+            if count > 1:
+                _find(grid, name)  # Raises, and says which columns share the name.
+        if unused := sorted(set(others) - set(picked)):
             grid.notes.append(f"Left out as not numeric: {_listed(grid, unused)}.")
-        unnamed = [i for i, kind in enumerate(kinds) if kind == "number" and i != target]
-        if unnamed := [i for i in unnamed if i not in others]:
+        numeric = {i for i, kind in enumerate(kinds) if kind == "number"}
+        if unnamed := sorted(numeric - {target, *others}):
             grid.notes.append(f"Left out as an index, or unnamed: {_listed(grid, unnamed)}.")
     if empty := [i for i in picked if kinds[i] == "empty"]:
         grid.notes.append(f"Left out as entirely empty: {_listed(grid, empty)}.")
@@ -135,9 +139,7 @@ def _kind(column: pl.Series) -> str:
         return "empty"
     if values.looks_like_dates(cells):
         return "date"
-    if cells.dtype == pl.String:
-        return "number" if 2 * sum(map(values.is_value, cells)) >= len(cells) else "text"
-    return "number" if cells.dtype.is_numeric() else "text"
+    return "number" if values.looks_like_numbers(cells) else "text"
 
 
 def _choose_axes(grid: Grid, x: str | None, y: str | None, taken: list[int]) -> tuple[int, int]:

@@ -19,7 +19,8 @@ from matplotlib.axis import Axis
 
 from riskbounds.verify.records import Figure, Series
 
-MAX_POINTS = 8000
+MAX_POINTS = 12_000
+MAX_MARKERS = 3000
 WIDTH, HEIGHT, FONT = 380, 250, 11  # In points. At a phone's width the type stays near 10 px.
 # Okabe and Ito's colours, less the pale yellow. Dashes and markers repeat their message.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#222222", "#e69f00", "#56b4e9")
@@ -104,7 +105,11 @@ def _looks(all_series: list[Series]) -> list[Look]:
 
 
 def _plot(axes: Axes, figure: Figure, series: Series, look: Look) -> None:
-    count, most = len(series.x), max(MAX_POINTS // len(figure.series), 50)
+    count = len(series.x)
+    if any(part is not None and len(part) != count for part in (series.y, series.low, series.high)):
+        raise ValueError(f'the result is damaged: the lists of "{series.label}" differ in length.')
+    most = max(MAX_POINTS // len(figure.series), 50)
+    most = min(most, MAX_MARKERS) if look.marker else most
     kept = np.linspace(0, count - 1, min(count, most)).round().astype(int)
     x, y = (np.array(values, dtype=float)[kept] for values in (series.x, series.y))
     if figure.x_dates:

@@ -106,12 +106,20 @@ def _parse(tex: str) -> Element | None:
             node[1].text = _ACCENTS.get(node[1].text or "", node[1].text)
             node.set("accent", "true")
     for node in list(tree.iter()):
+        # Browsers leave room for a bracket's widest form, even where it need not grow.
+        if node.tag == "mrow" and not any(_is_tall(inner) for inner in node.iter()):
+            for fence in node.findall("mo[@fence='true']"):
+                fence.set("stretchy", "false")
         # The font's primes are raised already, and would be raised and shrunk a second time.
         if node.tag in ("msup", "msubsup") and "".join(node[-1].itertext()) in _PRIMES:
             primed = Element("mrow")
             primed.extend([node[0], node[-1]])
             node.tag, node[:] = "msub" if len(node) == 3 else "mrow", [primed, *node[1:-1]]
     return tree
+
+
+def _is_tall(node: Element) -> bool:
+    return node.tag in ("mfrac", "mtable", "msqrt", "mroot") or node.text in ("∑", "∫", "∏")
 
 
 def _styled(letter: str, alphabet: str) -> str:
@@ -185,7 +193,7 @@ def _plain(node: Element) -> str:
 
 def _product(nodes: list[Element], parts: list[str]) -> str:
     """A row, with brackets round each fraction that stands beside a factor."""
-    factor = [False, *(node.tag != "mo" for node in nodes), False]
+    factor = [False, *(node.tag != "mo" or node.text == "/" for node in nodes), False]
     return "".join(
         f"({part})" if node.tag == "mfrac" and (factor[i] or factor[i + 2]) else part
         for i, (node, part) in enumerate(zip(nodes, parts, strict=True))

@@ -10,6 +10,7 @@ from riskbounds.estimators import convex_regression
 from riskbounds.verify.records import Figure, FitResult, Knot, Series, Table
 from riskbounds.verify.sample import MAX_DRAWN, Sample
 
+BLOCK = 1 << 15
 MAX_LISTED = 50
 SECONDS_PER_DAY = 86_400
 
@@ -29,7 +30,7 @@ def fit(
     (6.0, [1.0, 1.0, 1.0])
     """
     curve = convex_regression(sample.x, sample.y, sample.weights, shape=shape, monotone=monotone)
-    rss = _sum_of_squares(sample.y - curve.fitted, sample.weights)
+    rss = _sum_of_squares(sample, curve.fitted)
     places = sample.as_given(curve.knots)
     if sample.x_dates:
         places = np.datetime_as_string(places, unit="auto")
@@ -54,9 +55,16 @@ def fit(
     return result, {"fitted": curve.fitted}
 
 
-def _sum_of_squares(residuals: Array, weights: Array | None) -> float:
-    with np.errstate(over="ignore", invalid="ignore"):
-        total = float(residuals @ (residuals if weights is None else weights * residuals))
+def _sum_of_squares(sample: Sample, centre: Array) -> float:
+    """The weighted sum of (y − centre)², in blocks that stay in the cache."""
+    total = 0.0
+    for start in range(0, len(sample.y), BLOCK):
+        rows = slice(start, start + BLOCK)
+        with np.errstate(over="ignore", invalid="ignore"):
+            squares = np.square(sample.y[rows] - centre[rows])
+            total += float(
+                np.sum(squares if sample.weights is None else sample.weights[rows] * squares)
+            )
     if not np.isfinite(total):
         raise ValueError("y is too large for its squares to be summed. Give it in a larger unit.")
     return total
@@ -116,7 +124,8 @@ def _knot_table(sample: Sample, knots: list[Knot], x: Array, y: Array) -> Table:
 
 
 def _evidence(sample: Sample, rss: float, gap: float) -> Table:
-    total = _sum_of_squares(sample.y - np.average(sample.y, weights=sample.weights), sample.weights)
+    mean = np.average(sample.y, weights=sample.weights)
+    total = _sum_of_squares(sample, np.broadcast_to(mean, sample.y.shape))
     varies = total > 0 and np.ptp(sample.y) > 0
     return Table(
         "Quality of the fit",

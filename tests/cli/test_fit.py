@@ -1,0 +1,95 @@
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from scipy.optimize import lsq_linear
+
+from riskbounds.cli.main import main
+
+ENGEL = Path(__file__).parents[2] / "examples" / "engel.csv"
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def fit(*words, table=None):
+    return CliRunner().invoke(main, ["fit", *map(str, words)], input=table, catch_exceptions=False)
+
+
+def saved(name, folder="fit-stdin"):
+    return Path("riskbounds-out", folder, name).read_text("utf-8")
+
+
+def test_engels_fit_is_the_bounded_least_squares_fit_on_hinges():
+    x, y = np.loadtxt(ENGEL, delimiter=",", skiprows=1).T
+    basis = np.column_stack([np.ones_like(x), x, np.minimum(x[:, None], np.unique(x)[1:-1])])
+    lower = [-np.inf] * 2 + [0] * (basis.shape[1] - 2)
+    oracle = basis @ lsq_linear(basis, y, (lower, np.inf), method="bvls", tol=1e-14).x
+
+    result = json.loads(fit(ENGEL, "--shape", "concave", "--json").stdout)
+    assert result["rss"] == pytest.approx(np.sum((y - oracle) ** 2), rel=1e-11)
+    assert [result["knots"][i]["x"] for i in (0, -1)] == [x.min(), x.max()]
+    rows = csv.DictReader(saved("fitted.csv", "fit-engel").splitlines())
+    assert [float(row["fitted"]) for row in rows] == pytest.approx(oracle, rel=1e-8)
+
+
+def test_the_summary_and_the_report_count_the_rows_left_out():
+    run = fit("-", table="x,y\n1,1\n2,\n3,0\n4,NA\n5,4\n")
+    assert "Left out 2 rows of 5" in run.stdout
+    assert "Left out 2 rows of 5" in saved("report.html")
+    assert run.stdout.rstrip().endswith(str(Path("riskbounds-out/fit-stdin/report.html")))
+    assert [row["line"] for row in csv.DictReader(saved("fitted.csv").splitlines())] == list("246")
+
+
+def test_weights_equal_repeated_rows_and_monotone_is_obeyed():
+    options = ("-", "--monotone", "increasing", "--json")
+    weighted = fit(*options, "--weight", "w", table="x,y,w\n1,4,3\n2,0,1\n3,9,1\n")
+    repeated = fit(*options, table="x,y\n1,4\n1,4\n1,4\n2,0\n3,9\n")
+    assert [json.loads(run.stdout)["rss"] for run in (weighted, repeated)] == pytest.approx(
+        [12, 12]
+    )
+
+
+def test_dates_stay_dates_in_the_knots_the_plot_and_the_csv():
+    run = fit("-", "--json", table="day,y\n2024-01-01,3\n2024-03-01,0\n2024-06-01,4\n")
+    assert json.loads(run.stdout)["knots"][1]["x"] == "2024-03-01"
+    assert ">Mar</text>" in saved("report.html")
+    assert ",2024-03-01," in saved("fitted.csv")
+
+
+@pytest.mark.parametrize("name", ["<b>cost</b>", "$a_b$", "[red]", "=1+1", "fitted"])
+def test_a_column_name_stays_text(name):
+    run = fit("-", "--y", name, table=f"x,{name}\n1,3\n2,0\n3,4\n")
+    assert f"of {name} on x" in run.stdout
+    assert "<b>" not in saved("report.html")
+    header = next(csv.reader(saved("fitted.csv").splitlines()))
+    assert name in header[2]
+    assert "fitted" in header[3:]
+    assert not header[2].startswith("=")
+
+
+@pytest.mark.parametrize(
+    ("rows", "rss"),
+    [("1,5", 0), ("1,5\n2,7", 0), ("1,5\n1,7", 2), ("1,5\n2,5\n3,5", 0), ("0,1\n1e-300,0\n1,3", 0)],
+)
+def test_tiny_and_flat_tables_get_their_exact_fit(rows, rss):
+    run = fit("-", "--json", table=f"x,y\n{rows}\n")
+    assert json.loads(run.stdout)["rss"] == pytest.approx(rss, abs=1e-20)
+
+
+def test_bad_input_is_one_line_and_status_2_and_writes_nothing():
+    run = fit("-", table="x,y\n1,2\n2,3\x1b[31m\n")
+    assert (run.exit_code, run.stdout, run.stderr.count("\n")) == (2, "", 1)
+    assert r'line 3: column "y" must be numeric, but holds "3\x1b[31m"' in run.stderr
+    assert not list(Path().iterdir())
+
+
+def test_a_large_table_with_every_point_a_knot_has_a_small_report():
+    fit("-", table="x,y\n" + "".join(f"{i},{i * i}\n" for i in range(30_000)))
+    assert len(json.loads(saved("result.json"))["knots"]) > 10_000
+    assert len(saved("report.html")) < 500_000

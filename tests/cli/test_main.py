@@ -1,0 +1,62 @@
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+import numba
+import pytest
+from click.testing import CliRunner
+
+from riskbounds.cli import fit
+from riskbounds.cli.main import COMMANDS, main
+from riskbounds.cli.output import output
+
+
+def modules_after(*words):
+    code = "import sys; from riskbounds.cli.main import main; main(standalone_mode=False); "
+    command = [sys.executable, "-c", code + "print(*sys.modules)", *map(str, words)]
+    return set(subprocess.run(command, check=True, capture_output=True, text=True).stdout.split())
+
+
+def test_help_lists_the_commands_and_imports_nothing_heavy():
+    printed = modules_after("--help")
+    assert printed >= set(COMMANDS)
+    assert not printed & {"numpy", "rich", "msgspec"}
+
+
+def test_report_needs_no_compiler(tmp_path):
+    saved = Path(__file__).parents[1] / "saved" / "fit.json"
+    assert not modules_after("report", saved, "--out", tmp_path) & {"numba", "scipy", "polars"}
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "message"),
+    [
+        (ValueError("two\nlines"), 2, "Error: two lines"),
+        (PermissionError(13, "Permission denied", "a.csv"), 2, "Error: a.csv: Permission denied."),
+        (KeyboardInterrupt(), 130, "Interrupted."),
+    ],
+)
+def test_errors_end_in_one_line_and_warnings_are_not_shown(monkeypatch, error, status, message):
+    def work(**options):
+        warnings.simplefilter("always")
+        warnings.warn("from a library", stacklevel=1)
+        raise error
+
+    monkeypatch.setattr(fit.command, "callback", work)
+    with warnings.catch_warnings(record=True) as shown:
+        run = CliRunner().invoke(main, ["fit", "-"])
+    assert (run.exit_code, run.stderr.strip(), shown) == (status, message, [])
+
+
+def test_compiling_is_announced_once_and_only_when_it_happens(tmp_path, capfd):
+    def double(x):
+        return 2 * x
+
+    double.__module__ = "riskbounds.estimators.jit"
+    __import__(double.__module__)
+    kernel = numba.njit(double)
+    for announcements in (1, 0):
+        with output("fit", tmp_path, False):
+            kernel(1), kernel(1.0)
+        assert capfd.readouterr().err.count("Compiling") == announcements
