@@ -112,7 +112,8 @@ def _choose_sheet(book: calamine.CalamineWorkbook, table: TableFile, wanted: Seq
 
 
 def _rows(book: calamine.CalamineWorkbook, sheet: str, limit: int | None = None) -> list[list[str]]:
-    rows = book.get_sheet_by_name(sheet).to_python(False, limit, preserve_errors=True)
+    cells = book.get_sheet_by_name(sheet, load_merged_cells=False)
+    rows = cells.to_python(skip_empty_area=False, nrows=limit, preserve_errors=True)
     return [[_text(cell) for cell in row] for row in rows]
 
 

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -115,27 +116,39 @@ def _read_regular(
         name: pl.Float64 if decimal != "comma" and _is_plain(column, delimiter) else pl.String
         for name, column in zip(texts, grid.columns, strict=True)
     }
+    read = partial(
+        pl.read_csv,
+        source.absolute() if isinstance(source, Path) else source,
+        has_header=False,
+        skip_lines=first - 1,
+        glob=False,
+    )
     for schema in (typed, texts):
         try:
-            frame = pl.read_csv(
-                source.absolute() if isinstance(source, Path) else source,
-                has_header=False,
-                separator=delimiter,
-                skip_lines=first - 1,
-                schema=schema,
-                null_values="NA",
-                glob=False,
-            )
+            frame = read(separator=delimiter, schema=schema, null_values="NA")
+            break
         except pl.exceptions.PolarsError:
             continue
-        check_length(frame.height, where)
-        if not _is_regular(frame, source, head, delimiter, first):
+    else:
+        return None
+    check_length(frame.height, where)
+    words = [column for column in frame if column.dtype == pl.String]
+    # Rows that span lines, or that polars splits otherwise than `_read_any` does.
+    if any(column.str.contains(r'[\r\n\x00]|^ +"').any() for column in words):
+        return None
+    for name, at_head, whole in zip(grid.names, grid.columns, frame, strict=True):
+        if not name and not any(at_head) and whole.count():  # Perhaps a shifted cell.
             return None
-        grid.columns, grid.widths = frame.get_columns(), None
-        grid.lines = pl.int_range(first, first + frame.height, dtype=pl.UInt32, eager=True)
-        grid.expects_point |= pl.Float64 in schema.values()
-        return grid
-    return None
+    grid.columns, grid.widths = frame.get_columns(), None
+    grid.lines = pl.int_range(first, first + frame.height, dtype=pl.UInt32, eager=True)
+    grid.expects_point |= len(words) < frame.width
+    if frame[:, -1].null_count():  # Only a count tells a short row from one with empty cells.
+        lines = read(separator="\0", quote_char=None, schema={"line": pl.String}).to_series()
+        counts = [
+            c.str.count_matches(delimiter, literal=True).fill_null(0) for c in (lines, *words)
+        ]
+        grid.widths = 1 + counts[0] - sum(counts[1:])
+    return grid
 
 
 def _is_plain(column: pl.Series, delimiter: str) -> bool:
@@ -143,22 +156,3 @@ def _is_plain(column: pl.Series, delimiter: str) -> bool:
     cells = column.filter(~column.str.to_lowercase().is_in(MISSING))
     plain = bool(len(cells)) and cells.str.contains(_PLAIN_NUMBER).all()
     return plain and (delimiter == "," or decimal_marks(present(cells)) == ["point"])
-
-
-def _is_regular(
-    frame: pl.DataFrame, source: Path | bytes, head: bytes, delimiter: str, first: int
-) -> bool:
-    """Whether each row is one line with all its fields, split as `_read_any` would split it."""
-    texts = (column for column in frame if column.dtype == pl.String)
-    if any(column.str.contains(r'[\r\n\x00]|^ +"').any() for column in texts):
-        return False
-    if not frame[:, -1].null_count():
-        return True
-    # polars fills a short row with nulls, so only a count tells it from one with empty cells.
-    data = source.read_bytes() if isinstance(source, Path) else source
-    mark = delimiter.encode()
-    marks = data.count(mark) - sum(line.count(mark) for line in head.split(b"\n")[: first - 1])
-    blank = data[len(data.rstrip(b"\r\n")) :].count(b"\n") - 1
-    inside = (c.str.count_matches(delimiter, literal=True) for c in frame if c.dtype == pl.String)
-    between = marks - sum(int(count.sum()) for count in inside)
-    return between == (frame.height - max(blank, 0)) * (frame.width - 1)

@@ -78,10 +78,12 @@ def numbers(cells: pl.Series, given: str | None, likely: str | None) -> pl.Serie
     if cells.dtype != pl.String:
         if not (cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null)):
             raise CellError(0, f"must be numeric, but is of type {cells.dtype}.")
-        return _finite(cells.cast(pl.Float64), cells)
-    values = cells.cast(pl.Float64, strict=False)
-    if values.null_count() == cells.null_count() and (given or likely) == "point":
-        return _finite(values, cells)
+        return _finite(cells.cast(pl.Float64))
+    if mark := given or likely:  # Most columns hold bare numbers, and need none of what follows.
+        bare = cells if mark == "point" else cells.str.replace_many([",", "."], [".", "!"])
+        values = bare.cast(pl.Float64, strict=False)
+        if values.null_count() == cells.null_count():
+            return _finite(values)
 
     _check_one_unit(cells)
     text = _respell(cells)
@@ -99,7 +101,7 @@ def numbers(cells: pl.Series, given: str | None, likely: str | None) -> pl.Serie
         )
     point, thousands = _MARKS[likely if likely in marks else marks[0]]
     text = text.str.replace_many([point, thousands, " ", "'"], [".", "", "", ""])
-    values = _finite(text.cast(pl.Float64), cells)
+    values = _finite(text.cast(pl.Float64))
     return values / 100 if cells.str.ends_with("%").any() else values
 
 
@@ -216,7 +218,7 @@ def _with_remedy(cell: str) -> str:
     return f"{quoted(cell)}. Correct the cell, or empty it to leave the row out."
 
 
-def _finite(values: pl.Series, cells: pl.Series) -> pl.Series:
+def _finite(values: pl.Series) -> pl.Series:
     if (infinite := values.is_infinite()).any():
         index = _first(infinite)
         raise CellError(index, f"must be finite, but holds {_with_remedy(str(values[index]))}")

@@ -55,7 +55,7 @@ def test_an_odd_line_far_down_is_read_as_in_a_short_file(read, odd_line, delimit
 def test_a_regular_file_is_not_read_record_by_record(read, monkeypatch):
     lengths, decode = [], table_text._decode
     monkeypatch.setattr(table_text, "_decode", lambda b: (lengths.append(len(b)), decode(b))[1])
-    x, *_ = read(long_table('"b,c",1,NA,') + "\n", head_bytes=2000)
+    x, *_ = read(long_table('"b,c",1,NA,') + "\nSource: a survey\n", head_bytes=2000)
     assert x == list(range(ROWS))
     assert max(lengths) <= 2000
 
