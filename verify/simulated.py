@@ -7,19 +7,24 @@ from typing import Literal, NamedTuple
 
 from riskbounds.proofs import Claim, Context, Outcome
 from riskbounds.verify.moments import Measured, finite
-from riskbounds.verify.records import Estimate, Exhibit, Table
+from riskbounds.verify.records import Estimate, Exhibit, Series, Table
 
 ROUNDING = 1e-12
 SIGNS = {"<=": "≤", ">=": "≥", "==": "="}
 
 
 class Comparison(NamedTuple):
-    """One part of a finite statement. A `Measured` bound must be independent of `measured`."""
+    """One part of a finite statement. A `Measured` bound must be independent of `measured`.
+
+    Where an ingredient is only bracketed, `measured` takes the end that is worse for the claim,
+    and `slack` says how much better the other end would be.
+    """
 
     label: str
     measured: Measured
     relation: Literal["<=", ">=", "=="]
     bound: float | Measured
+    slack: float = 0.0
 
     @property
     def limit(self) -> Measured:
@@ -33,7 +38,7 @@ class Comparison(NamedTuple):
         margin = gap.margin(alpha)
         if gap.failures or not math.isfinite(breach + margin):
             return "undecided"
-        if breach > margin:
+        if breach > margin + self.slack:
             return "contradicted"
         return "holds" if breach <= 0 or self.relation == "==" else "undecided"
 
@@ -81,6 +86,16 @@ class Simulated:
         single = "" if results[1:] else f" {_describe(comparisons[0])}"
         evidence = f"{holds} in simulation, tested {level}.{single} {finding}"
         return Outcome("supported", evidence.strip(), exhibits=exhibits)
+
+
+def series(label: str, x: Sequence[float], y: Sequence[Measured] | Sequence[float]) -> Series:
+    """A curve for a figure: exact values dashed, simulated ones with bars of two errors."""
+    points = [value if isinstance(value, Measured) else Measured(value) for value in y]
+    values = [finite(point.value) for point in points]
+    if all(math.isinf(point.count) for point in points):
+        return Series(label, list(x), values, "dashed" if len(x) > 1 else "markers")
+    low, high = ([finite(p.value + sign * 2 * p.se) for p in points] for sign in (-1, 1))
+    return Series(label, list(x), values, "line-markers", low, high)
 
 
 def _row(c: Comparison, result: str) -> list[str | int | float | Estimate | None]:

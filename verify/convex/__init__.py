@@ -1,0 +1,1 @@
+"""The convex-regression paper's bounds against real estimators."""
