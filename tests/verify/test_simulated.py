@@ -46,7 +46,7 @@ def test_the_margin_holds_its_level_on_skewed_losses():
     samples = np.random.default_rng(0).chisquare(1, size=(40, 40_000))
     moments = Moments.of(samples)
     means = [moments.measured(column) for column in range(samples.shape[1])]
-    assert np.mean([abs(mean.value - 1) > mean.margin(0.01) for mean in means]) < 0.0125
+    assert np.mean([abs(mean.value - 1) > mean.margin(0.01) for mean in means]) < 0.01
 
 
 def test_the_lse_at_a_parabola_does_not_fall_like_one_over_n():
