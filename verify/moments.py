@@ -47,14 +47,16 @@ class Measured(NamedTuple):
         """Half the width of an interval that misses with probability about `alpha` at most.
 
         Losses are skewed, and far in the tails that matters more than the degrees of freedom. So
-        Student's quantile is widened on both sides by the first Cornish-Fisher term. A sample
-        that misses the tail hides its skew too, so a squared normal's skew is the least assumed.
+        Student's quantile is widened on both sides by the first Cornish-Fisher term, and by its
+        square. A sample that misses the tail hides its skew too, so a squared normal's skew is
+        the least assumed.
         """
         from scipy.special import stdtrit
 
         t = -float(stdtrit(min(self.count - 1, 1e9), alpha / 2))
         skew = max(abs(self.skew), math.sqrt(8 / max(self.count, 1)))
-        return self.se * (t + skew * (2 * t**2 + 1) / 6)
+        widening = skew * (2 * t**2 + 1) / (6 * t)
+        return self.se * t * (1 + widening + widening**2)
 
     def record(self) -> Estimate:
         return Estimate(finite(self.value), finite(self.se))
