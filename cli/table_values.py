@@ -28,6 +28,7 @@ _DAYS = {
         *("%Y-%m", "%Y/%m", "%m/%Y", "%B %Y", "%b-%Y"),
     ),
 }
+_SERIAL_OF_1970 = 25_569
 _CLOCKS = (" %H:%M:%S%.f", "T%H:%M:%S%.f", " %H:%M", "T%H:%M")
 _LOCAL = ("", *_CLOCKS, " %I:%M %p", " %I:%M:%S %p")
 _ZONED = tuple(clock + zone for clock in _CLOCKS for zone in ("%#z", " %#z"))
@@ -146,12 +147,18 @@ def dates(cells: pl.Series, order: str | None) -> pl.Series:
     return best
 
 
-def compact_dates(values: pl.Series) -> pl.Series | None:
-    """The datetimes, if every number is a date like 20240131."""
-    if not (values.head(100).is_between(19000101, 21001231).all() and values.count()):
+def numbered_dates(values: pl.Series, name: str) -> pl.Series | None:
+    """The datetimes, if the numbers are dates like 20240131, or a spreadsheet's counts of days."""
+    low, high = values.to_frame().select(low=pl.first().min(), high=pl.first().max()).row(0)
+    if low is None:
         return None
-    days = values.cast(pl.String).str.to_datetime("%Y%m%d.0", time_unit="us", strict=False)
-    return days if days.null_count() == values.null_count() else None
+    if low >= 19000101 and high <= 21001231:
+        days = values.cast(pl.String).str.to_datetime("%Y%m%d.0", time_unit="us", strict=False)
+        return days if days.null_count() == values.null_count() else None
+    if low >= 30_000 and high <= 60_000 and re.search(r"(?i)\b(date|day|datum)\b", name):
+        milliseconds = ((values - _SERIAL_OF_1970) * 86_400_000).round().cast(pl.Int64)
+        return _naive(milliseconds.cast(pl.Datetime("ms")))
+    return None
 
 
 def _date_readings(cells: pl.Series, order: str | None) -> Iterator[pl.Series]:

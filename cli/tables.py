@@ -214,8 +214,9 @@ def _parse(grid: Grid, i: int, table: TableFile, likely: str | None, dated: bool
         raise ValueError(f"{grid.place(error.index)}: column {name} {error}") from error
     if cells.dtype == pl.String and _first_cells(cells).str.ends_with("%").any():
         grid.notes.append(f"Read the percentages in {name} as fractions: 50% is 0.5.")
-    if dated and (days := values.compact_dates(numbers)) is not None:
-        grid.notes.append(f"Read {name} as dates: 20240131 is 31 January 2024.")
+    if dated and (days := values.numbered_dates(numbers, name)) is not None:
+        number, day = numbers.drop_nulls()[0], days.drop_nulls()[0]
+        grid.notes.append(f"Read {name} as dates: {number:.12g} is {day:%d %B %Y}.")
         return days
     return numbers
 

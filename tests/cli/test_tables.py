@@ -139,6 +139,7 @@ def test_incomplete_rows_are_counted_and_other_columns_cost_none(table):
         (("02.01.2024", "13.02.2024"), None),
         (("2 Jan 2024", "13 February 2024"), None),
         (("20240102", "20240213"), None),
+        (("45293", "45335"), None),
     ],
 )
 def test_dates_become_seconds_since_1970(table, cells, order):
@@ -146,6 +147,11 @@ def test_dates_become_seconds_since_1970(table, cells, order):
     days = [datetime(2024, 1, 2, tzinfo=UTC), datetime(2024, 2, 13, tzinfo=UTC)]
     assert sample.x_dates
     assert sample.x.tolist() == [day.timestamp() for day in days]
+
+
+def test_other_numbers_are_not_taken_for_dates(table):
+    assert not read_sample(table("income,y\n45293,1\n45335,2\n")).x_dates
+    assert not read_sample(table("day,y\n20240102,1\n20240299,2\n")).x_dates
 
 
 def test_columns_are_chosen_only_when_there_is_no_choice(table):
