@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 FOLDERS := cli estimators proofs reports verify
 
-.PHONY: audit test validate test-browser lint benchmark
+.PHONY: audit test validate test-browser lint benchmark findings
 
 audit: $(READY)
 	$(BIN)/riskbounds audit
@@ -29,6 +29,11 @@ lint: $(READY)
 benchmark: $(READY)
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[benchmark]"
 	$(BIN)/python benchmarks/run.py
+
+findings: $(READY)
+	$(BIN)/riskbounds audit --out build/findings
+	$(BIN)/python -c "import pathlib as p, riskbounds.reports.errata as e, riskbounds.verify.records as r; \
+	p.Path('docs/findings.md').write_text(e.findings_markdown(r.decode(p.Path('build/findings/result.json').read_bytes())))"
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -15,8 +15,9 @@ import pytest
 import sympy
 
 from riskbounds.proofs import Context, Equals, Minimises, Solves
+from riskbounds.reports.errata import findings_markdown
 from riskbounds.verify import records
-from riskbounds.verify.audit import record
+from riskbounds.verify.audit import conclude, record
 from riskbounds.verify.collect import select
 
 CLAIMS = {claim.id: claim for claim in select().claims}
@@ -85,3 +86,9 @@ def test_every_saved_witness_meets_the_hypotheses_and_breaks_the_conclusion(sour
                 assert getattr(value, fact) or not getattr(symbol, fact), claim.id
         assert all(true_at(hypothesis, point) for hypothesis in given), claim.id
         assert not true_at(conclusion, point), claim.id
+
+
+def test_the_findings_page_is_that_of_todays_audit():
+    result = conclude(select(), {name: record(c, outcome(name)) for name, c in CLAIMS.items()})
+    page = Path(__file__).parents[1] / "docs" / "findings.md"
+    assert page.read_text() == findings_markdown(result), "Run `make findings`."

@@ -110,6 +110,24 @@ def _settled(selection: Selection, own: dict[str, ClaimRecord]) -> list[ClaimRec
     return records
 
 
+def conclude(selection: Selection, own: dict[str, ClaimRecord]) -> AuditResult:
+    """The result, from each claim's record of its own check."""
+    claims = _settled(selection, own)
+    simulated = sum(map(_simulates, selection.claims))
+    note = (
+        f"{simulated} claims are finite statements about computed or simulated figures. The "
+        f"chance that simulation refutes any true one is held under {FALSE_ALARMS:.0%}."
+    )
+    return AuditResult(
+        title=f"Audit of {', '.join(selection.targets) or 'the built-in sources'}",
+        conclusion=_conclusion(claims),
+        notes=[note] if simulated > 1 else [],
+        claims=claims,
+        definitions=[_definition(item) for item in selection.definitions],
+        sources=[SourceRecord(s.prefix, s.title, s.note) for s in selection.sources],
+    )
+
+
 def audit(
     *targets: str,
     depth: Literal["quick", "full"] = "quick",
@@ -154,18 +172,5 @@ def audit(
         own[done.key] = result
         progress(len(own), len(selection.claims))
 
-    claims = _settled(selection, own)
-    note = (
-        f"{len(simulated)} claims are finite statements decided by simulation. The chance that "
-        f"any true one among them is refuted is held under {FALSE_ALARMS:.0%}."
-    )
-    return AuditResult(
-        title=f"Audit of {', '.join(targets)}" if targets else "Audit of the built-in sources",
-        conclusion=_conclusion(claims),
-        notes=[note] if len(simulated) > 1 and simulations else [],
-        options={"targets": list(targets), "depth": depth, "simulations": simulations},
-        seed=seed,
-        claims=claims,
-        definitions=[_definition(item) for item in selection.definitions],
-        sources=[SourceRecord(s.prefix, s.title, s.note) for s in selection.sources],
-    )
+    options = {"targets": list(targets), "depth": depth, "simulations": simulations}
+    return replace(conclude(selection, own), options=options, seed=seed)

@@ -22,6 +22,7 @@ Item = Claim | Definition | Source
 class Selection:
     """What an audit covers. `homes` gives the module or file that defines each claim."""
 
+    targets: list[str]
     graph: Graph
     claims: list[Claim]
     definitions: list[Definition]
@@ -112,6 +113,7 @@ def select(targets: Iterable[str] = ()) -> Selection:
     claims = graph.needed_for(chosen if targets else graph.claims)
     present = {claim.id.split("/")[0] for claim in claims}
     return Selection(
+        targets,
         graph,
         claims,
         [d for d in homes if isinstance(d, Definition) and d.id.split("/")[0] in present],

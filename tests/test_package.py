@@ -1,0 +1,43 @@
+import doctest
+import subprocess
+import sys
+import tomllib
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+FOLDERS = ("cli", "estimators", "proofs", "reports", "verify")
+FILES = sorted(path for folder in FOLDERS for path in (ROOT / folder).rglob("*.py"))
+
+
+def module_name(path):
+    return ".".join(["riskbounds", *path.relative_to(ROOT).with_suffix("").parts])
+
+
+def loaded_by(statement):
+    script = f"import sys\n{statement}\nprint(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+@pytest.mark.parametrize("name", [module_name(f) for f in FILES if ">>> " in f.read_text()])
+def test_the_docstring_examples_run(name):
+    failed, attempted = doctest.testmod(import_module(name.removesuffix(".__init__")))
+    assert attempted
+    assert not failed
+
+
+def test_every_subpackage_is_listed_for_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    assert {module_name(path.parent) for path in FILES} <= set(listed)
+
+
+def test_the_estimators_import_no_heavy_library():
+    loaded = loaded_by("from riskbounds.estimators import *")
+    assert "sklearn" in loaded
+    assert not loaded & {"pymc", "arviz", "cvxpy", "sympy", "matplotlib"}
+
+
+def test_the_records_import_no_numerical_library():
+    assert not loaded_by("import riskbounds.verify.records") & {"numpy", "sympy"}
