@@ -1,6 +1,15 @@
 """Statements as data, and the checkers that decide them."""
 
-from riskbounds.proofs.checkers import Cited, Equals, Follows, Holds, Minimises, RoundsTo, Solves
+from riskbounds.proofs.checkers import (
+    Cited,
+    Equals,
+    Examples,
+    Follows,
+    Holds,
+    Minimises,
+    RoundsTo,
+    Solves,
+)
 from riskbounds.proofs.claims import Checker, Claim, Context, Definition, Outcome, Source
 from riskbounds.proofs.formulas import (
     Formula,
@@ -16,6 +25,7 @@ from riskbounds.proofs.formulas import (
     quantity,
     real,
     substitute,
+    unspecified,
     value_of,
 )
 
@@ -26,6 +36,7 @@ __all__ = [
     "Context",
     "Definition",
     "Equals",
+    "Examples",
     "Follows",
     "Formula",
     "Holds",
@@ -46,5 +57,6 @@ __all__ = [
     "quantity",
     "real",
     "substitute",
+    "unspecified",
     "value_of",
 ]

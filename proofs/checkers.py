@@ -7,20 +7,9 @@ from decimal import Decimal
 import sympy
 
 from riskbounds.proofs.claims import Checker, Claim, Context, Instance, Outcome
-from riskbounds.proofs.decide import closed, decide, is_searchable, refutation, values_of
-from riskbounds.proofs.formulas import (
-    Formula,
-    Statement,
-    declared,
-    eq,
-    exact,
-    ge,
-    le,
-    substitute,
-    symbols_of,
-)
-from riskbounds.proofs.intervals import breaks
-from riskbounds.proofs.search import search
+from riskbounds.proofs.decide import counterexample, decide, narrowed
+from riskbounds.proofs.formulas import Formula, Statement, eq, exact, ge, le, lt, substitute
+from riskbounds.proofs.intervals import truth_at
 
 Steps = Sequence[tuple[str, Formula]]
 
@@ -30,13 +19,21 @@ def _compare(claim: Claim, printed: Formula, derived: Formula, steps: Steps) -> 
     return replace(outcome, derived=derived, steps=steps)
 
 
-def _roots(equation: Formula, unknown: Formula) -> list[Formula]:
-    """The solutions, with a whole-number unknown taken as real."""
-    x = sympy.Dummy(positive=True) if unknown.is_positive else sympy.Dummy(real=True)
+def _power_root(equation: Formula, unknown: Formula) -> Formula | None:
+    """The one root, if the ratio of the sides is a power of a positive unknown."""
+    x = sympy.Dummy(positive=True)
     ratio = sympy.powsimp(sympy.expand_power_base((equation.lhs / equation.rhs).subs(unknown, x)))
-    power = sympy.simplify(x * ratio.diff(x) / ratio) if ratio.is_positive else x
-    if not power.has(x) and power != 0:  # sympy's solver is slow on fractional powers.
-        return [sympy.simplify(ratio.subs(x, 1) ** (-1 / power))]
+    if not (unknown.is_positive and ratio.is_positive) or ratio.has(sympy.Piecewise):
+        return None
+    power = sympy.simplify(x * ratio.diff(x) / ratio)
+    return None if power.has(x) or power == 0 else sympy.simplify(ratio.subs(x, 1) ** (-1 / power))
+
+
+def _roots(equation: Formula, unknown: Formula) -> list[Formula]:
+    """The solutions that sympy finds, with a whole-number unknown taken as real."""
+    if (root := _power_root(equation, unknown)) is not None:  # sympy is slow on those.
+        return [root]
+    x = sympy.Dummy(positive=True) if unknown.is_positive else sympy.Dummy(real=True)
     return list(sympy.solve((equation.lhs - equation.rhs).subs(unknown, x), x))
 
 
@@ -62,7 +59,8 @@ class Solves:
     """The claim is `relation`, solved for `unknown`.
 
     For an equation, `printed` is its one root. For an inequality, `printed` is the equivalent
-    inequality, with only the unknown (or a power of it) on the left.
+    inequality, with only the unknown (or a power of it) on the left. A whole-number unknown is
+    solved for as a real number.
     """
 
     relation: Formula
@@ -76,7 +74,16 @@ class Solves:
         if len(roots) != 1:
             return Outcome("open", f"sympy found {len(roots)} solutions, not one.", steps=steps)
         if not isinstance(printed, sympy.Rel):
-            return _compare(claim, printed, roots[0], steps)
+            outcome = _compare(claim, printed, roots[0], steps)
+            if outcome.verdict != "proved" or _power_root(relation, self.unknown) is not None:
+                return outcome
+            # sympy's solver may miss a root, or give one that holds only for some parameters.
+            x = sympy.Symbol(self.unknown.name, real=True, positive=self.unknown.is_positive)
+            same = sympy.Equivalent(substitute(relation, {self.unknown: x}), eq(x, printed))
+            if same is sympy.true:
+                return outcome
+            only = decide(Statement(tuple(claim.given), same))
+            return outcome if only.verdict == "proved" else replace(only, steps=steps)
         edge = sympy.simplify(printed.lhs.subs(self.unknown, roots[0]))
         outcome = _compare(claim, printed.rhs, edge, steps)
         if outcome.verdict == "proved" and relation.canonical != printed.canonical:
@@ -105,6 +112,12 @@ class Minimises:
         if len(roots) != 1:
             return Outcome("open", f"sympy found {len(roots)} stationary points.", steps=steps)
         outcome = _compare(claim, claim.printed, roots[0], steps)
+        if outcome.witness is not None:
+            lower = lt(objective.subs(x, roots[0]), objective.subs(x, claim.printed))
+            if not truth_at(
+                [lower], dict.fromkeys(lower.free_symbols, sympy.S.One) | outcome.witness
+            ):
+                return Outcome("open", "The one stationary point is no minimum.", steps=steps)
         if outcome.verdict != "proved":
             return outcome
         given = tuple(claim.given)
@@ -155,40 +168,44 @@ class Holds:
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
         statement = Statement(tuple(claim.given), claim.printed)
-        outcome = self._refute(statement) if self.family or self.witness else None
+        outcome = None
+        if self.family or self.witness:
+            outcome = counterexample(narrowed(statement, self.family), self.witness)
         outcome = outcome or decide(statement, [instance.statement for instance in self.using])
         return replace(outcome, steps=[*self.steps, *outcome.steps])
 
-    def _refute(self, statement: Statement) -> Outcome | None:
-        given = [substitute(hypothesis, self.family) for hypothesis in statement.given]
-        given += [d for s, value in self.family.items() for d in declared(s, exact(value))]
-        narrow = closed(Statement(tuple(given), substitute(statement.conclusion, self.family)))
-        if not is_searchable(narrow):
-            return None
-        own = search(narrow).witness
-        if self.witness is not None:
-            known = {s: exact(self.witness[s]) for s in symbols_of([*given, narrow.conclusion])}
-            if breaks(narrow, known):
-                note = (
-                    [(f"The search finds a witness of its own: {values_of(own)}.", None)]
-                    if own
-                    else []
-                )
-                return replace(refutation(narrow, known), steps=note)
-        return None if own is None else refutation(narrow, own)
+
+@dataclass(frozen=True)
+class Examples:
+    """Tries the printed relation on a `family`, as `Holds` does, and seeks no proof.
+
+    It can refute. Otherwise the claim stays `open`, since a few examples say little.
+    """
+
+    family: Mapping[Formula, Formula]
+    steps: Steps = ()
+
+    def __call__(self, claim: Claim, context: Context) -> Outcome:
+        narrow = narrowed(Statement(tuple(claim.given), claim.printed), self.family)
+        outcome = counterexample(narrow, None)
+        outcome = outcome or Outcome("open", "A family of examples gave no counterexample.")
+        return replace(outcome, steps=self.steps)
 
 
 @dataclass(frozen=True)
 class Follows:
     """The claim follows from what it `uses`, by the argument that it `assumes`.
 
-    It is `derived` at best, and only when it rests on a computation that holds.
+    It is `derived` at best, and only when it rests on a computation that holds. `test` tries it on
+    examples, and can refute it.
     """
 
     steps: Steps = ()
+    test: Checker | None = None
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
-        return Outcome("derived", "It follows from its premises by argument.", steps=self.steps)
+        outcome = Outcome("derived", "It follows from its premises by argument.", steps=self.steps)
+        return _tested(outcome, self.test, claim, context)
 
 
 @dataclass(frozen=True)
@@ -199,10 +216,15 @@ class Cited:
     test: Checker | None = None
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
-        evidence = f"Taken from {self.reference}."
-        if self.test is None:
-            return Outcome("cited", evidence)
-        tested = self.test(claim, context)
-        if tested.verdict == "refuted":
-            return tested
-        return replace(tested, verdict="cited", evidence=f"{evidence} {tested.evidence}")
+        outcome = Outcome("cited", f"Taken from {self.reference}.")
+        return _tested(outcome, self.test, claim, context)
+
+
+def _tested(outcome: Outcome, test: Checker | None, claim: Claim, context: Context) -> Outcome:
+    if test is None:
+        return outcome
+    tested = test(claim, context)
+    if tested.verdict == "refuted":
+        return tested
+    evidence, steps = f"{outcome.evidence} {tested.evidence}", [*outcome.steps, *tested.steps]
+    return replace(tested, verdict=outcome.verdict, evidence=evidence, steps=steps)

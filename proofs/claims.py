@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 import sympy
 
+from riskbounds.proofs.domains import certainly
 from riskbounds.proofs.formulas import Formula, Point, Statement, declared, exact, substitute
 
 Verdict = Literal["proved", "derived", "supported", "refuted", "cited", "open"]
@@ -122,7 +123,8 @@ class Claim:
         values = values or {}
         given = [substitute(hypothesis, values) for hypothesis in self.given]
         given += [d for symbol, value in values.items() for d in declared(symbol, exact(value))]
-        return Instance(self, sympy.Implies(sympy.And(*given), substitute(self.printed, values)))
+        applies = sympy.And(*map(certainly, given))
+        return Instance(self, sympy.Implies(applies, substitute(self.printed, values)))
 
 
 @dataclass(frozen=True, eq=False)

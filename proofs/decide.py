@@ -1,13 +1,26 @@
 """From a statement to a verdict: first try to break it, then try to prove it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import mpmath
 import sympy
 
 from riskbounds.proofs import smt
 from riskbounds.proofs.claims import Outcome
-from riskbounds.proofs.formulas import Formula, Point, Quantity, Statement, on_sides, symbols_of
+from riskbounds.proofs.domains import defined
+from riskbounds.proofs.formulas import (
+    Formula,
+    Point,
+    Quantity,
+    Statement,
+    Unspecified,
+    declared,
+    exact,
+    on_sides,
+    substitute,
+    symbols_of,
+)
 from riskbounds.proofs.intervals import breaks, prove_on_box, truth_at
 from riskbounds.proofs.search import DECADES, Findings, search
 
@@ -92,23 +105,31 @@ def _prove(original: Statement, facts: Sequence[Formula], found: Findings) -> Ou
     points = [p for p in found.samples if set(p) == set(symbols)]
     is_equation = isinstance(statement.conclusion, sympy.Eq)
     if is_equation and searchable and points and _identity(original.conclusion, points):
-        where = f" at {len(points)} admissible points" if symbols else ""
-        return Outcome(
-            "proved",
-            f"The two sides are identical in exact algebra, and mpmath finds them equal to "
-            f"{DIGITS} digits{where}.",
-        )
+        domain = Statement(statement.given, defined(statement.conclusion))
+        if domain.conclusion is sympy.true or smt.prove(domain).proved or prove_on_box(domain):
+            where = f" at {len(points)} admissible points" if symbols else ""
+            return Outcome(
+                "proved",
+                f"The two sides are identical in exact algebra, and mpmath finds them equal to "
+                f"{DIGITS} digits{where}.",
+            )
     if not symbols and truth_at([statement.conclusion], {}):
         return Outcome("proved", "It holds in exact or interval arithmetic.")
-    attempt = smt.prove(closed(Statement((*statement.given, *facts), statement.conclusion)))
-    if attempt.proved:
-        return Outcome("proved", "A decision procedure (z3) shows that no counterexample exists.")
-    if searchable and attempt.candidate is not None:
-        candidate = {symbol: attempt.candidate[symbol] for symbol in symbols}
-        if breaks(statement, candidate):
-            return refutation(statement, candidate)
-    if searchable and not is_equation and (boxes := prove_on_box(statement)):
-        return Outcome("proved", f"Interval arithmetic covers the whole range in {boxes:,} boxes.")
+    facts = [on_sides(fact, lambda side: side.doit()) for fact in facts]
+    for hard in (False, True):
+        attempt = smt.prove(statement, facts, hard=hard)
+        if attempt.proved:
+            return Outcome(
+                "proved", "A decision procedure (z3) shows that no counterexample exists."
+            )
+        if searchable and attempt.candidate is not None:
+            candidate = {symbol: attempt.candidate.get(symbol, sympy.S.One) for symbol in symbols}
+            if breaks(statement, candidate):
+                return refutation(statement, candidate)
+        if searchable and not (hard or is_equation) and (boxes := prove_on_box(statement)):
+            return Outcome(
+                "proved", f"Interval arithmetic covers the whole range in {boxes:,} boxes."
+            )
     return None
 
 
@@ -116,6 +137,10 @@ def _unproved(statement: Statement, found: Findings) -> Outcome:
     tried = "Exact algebra, z3 and interval bisection found no proof"
     if not is_searchable(statement) or found.samples == [{}]:
         return Outcome("open", f"{tried}.")
+    if statement.conclusion.is_Relational:
+        domain = defined(statement.conclusion)
+        if domain.args and (gap := search(Statement(statement.given, domain)).witness):
+            return Outcome("open", f"It has no real value at {values_of(gap)}. Add a hypothesis.")
     if not any(truth_at([statement.conclusion], point) for point in found.samples):
         return Outcome("open", f"{tried}, and could not decide it at single points either.")
     return Outcome(
@@ -123,3 +148,44 @@ def _unproved(statement: Statement, found: Findings) -> Outcome:
         f"{tried}. No counterexample turned up among {found.tried:,} admissible points, edges "
         f"included, with values from about $10^{{-{DECADES}}}$ to $10^{{{DECADES}}}$.",
     )
+
+
+def narrowed(statement: Statement, family: Mapping[Formula, Formula]) -> Statement:
+    """The statement on a family of examples, whose values must respect the declarations."""
+    given = [substitute(hypothesis, family) for hypothesis in statement.given]
+    given += [d for s, value in family.items() for d in declared(s, exact(value))]
+    return closed(Statement(tuple(given), substitute(statement.conclusion, family)))
+
+
+def counterexample(statement: Statement, known: Mapping[Formula, Formula] | None) -> Outcome | None:
+    """A refutation by the `known` witness, or else by the search's own.
+
+    Where constants are unspecified, the witness must break the statement for all their values.
+    """
+    symbols = symbols_of([*statement.given, statement.conclusion])
+    constants = {s: sympy.S.One for s in symbols if isinstance(s, Unspecified)}
+    sample = narrowed(statement, constants) if constants else statement
+    if not is_searchable(sample):
+        return None
+    own, free = search(sample).witness, [s for s in symbols if s not in constants]
+    points = [] if own is None else [{s: own.get(s, sympy.S.One) for s in free}]
+    if known is not None:
+        if missing := [str(s) for s in free if s not in known]:
+            raise ValueError(f"a witness needs a value for every symbol. Add {', '.join(missing)}.")
+        points.insert(0, {s: exact(known[s]) for s in free})
+    for point in points:
+        if not breaks(statement, point | constants):
+            continue
+        outcome = refutation(statement, point | constants)
+        if constants:
+            there = narrowed(statement, point)
+            fails = sympy.And(*there.given, ~there.conclusion)
+            if not smt.prove(Statement((), fails), hard=False).proved:
+                continue
+            always = "z3 shows that the same holds for every value of the unspecified constant."
+            outcome = replace(outcome, evidence=f"{outcome.evidence} {always}")
+        if own and point is not points[-1]:
+            note = f"The search finds a witness of its own: {values_of(own)}."
+            outcome = replace(outcome, steps=[(note, None)])
+        return outcome
+    return None

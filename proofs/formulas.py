@@ -29,11 +29,19 @@ class Quantity(sympy.Symbol):  # type: ignore[misc]
     """
 
 
+class Unspecified(Quantity):
+    """A positive constant of which a statement says only that it exists.
+
+    No single instance refutes such a statement: a family must break it for every value.
+    """
+
+
 positive = partial(sympy.symbols, positive=True)
 nonnegative = partial(sympy.symbols, nonnegative=True)
 real = partial(sympy.symbols, real=True)
 counting = partial(sympy.symbols, positive=True, integer=True)
 quantity = partial(Quantity, nonnegative=True)
+unspecified = partial(Unspecified, positive=True)
 
 # `a <= b` collapses to True when sympy thinks it obvious. These keep the statement.
 eq = partial(sympy.Eq, evaluate=False)
@@ -88,6 +96,14 @@ def declared(symbol: Formula, value: Formula) -> list[Formula]:
         demands.append((lt if symbol.is_negative else le)(value, 0))
     if symbol.is_integer and not value.is_integer:
         demands.append(eq(sympy.floor(value), value))
+    if symbol.is_nonzero and not (symbol.is_positive or symbol.is_negative):
+        demands.append(sympy.Ne(value, 0, evaluate=False))
+    rare = ("is_even", "is_odd", "is_prime", "is_composite", "is_rational", "is_irrational")
+    kinds = [kind for kind in rare if kind != "is_rational" or not symbol.is_integer]
+    if any(getattr(symbol, kind) and not getattr(value, kind) for kind in kinds) or (
+        symbol.is_integer is False and value.is_integer is not False
+    ):
+        demands.append(sympy.false)
     return demands
 
 

@@ -8,6 +8,7 @@ from itertools import count
 import sympy
 from flint import arb, ctx, fmpq
 
+from riskbounds.proofs.domains import defined
 from riskbounds.proofs.formulas import Formula, Point, Statement, declared, symbols_of
 
 BITS = 256
@@ -61,13 +62,15 @@ def enclose(expr: Formula, balls: Balls, point: Point | None = None) -> arb:
     elif expr.func in (sympy.binomial, sympy.factorial):
         return enclose(expr.rewrite(sympy.gamma), balls, point)
     elif expr.func in _FOLDS:
-        return reduce(_FOLDS[expr.func], (enclose(a, balls, point) for a in expr.args))
+        parts = [enclose(a, balls, point) for a in expr.args]
+        if all(part.is_finite() for part in parts):
+            return reduce(_FOLDS[expr.func], parts)
     elif expr.is_Pow:
         return _power(enclose(expr.base, balls, point), expr, balls, point)
     elif expr.func is sympy.Abs:
         return abs(enclose(expr.args[0], balls, point))
-    elif expr.func in _METHODS:
-        ball: arb = getattr(enclose(expr.args[0], balls, point), _METHODS[expr.func])()
+    elif expr.func in _METHODS and (inner := enclose(expr.args[0], balls, point)).is_finite():
+        ball: arb = getattr(inner, _METHODS[expr.func])()
         if (
             expr.is_integer
             and not ball.is_exact()
@@ -86,6 +89,8 @@ def _power(base: arb, expr: Formula, balls: Balls, point: Point | None) -> arb:
             reduce(operator.mul, [base] * int(expr.exp)) if base.contains(0) else base**expr.exp.p
         )
     exponent = enclose(expr.exp, balls, point)
+    if not (base.is_finite() and exponent.is_finite()):
+        return arb.nan()
     if base.contains(0) and expr.base.is_nonnegative and exponent > 0:
         return arb(0).union(base.upper() ** exponent) if base.upper() > 0 else arb(0)
     return base**exponent
@@ -99,6 +104,8 @@ def _truth(statement: Formula, balls: Balls, point: Point | None) -> bool | None
         if gap.is_zero() or gap > 0 or gap < 0:
             return bool(compare(gap, 0))
         if point is None or not _is_modest(statement, point):
+            return None
+        if not gap.is_finite() and not _truth(defined(statement), balls, point):
             return None
         # Balls never show a tie, and exact arithmetic does.
         difference = sympy.expand((statement.lhs - statement.rhs).xreplace(point).doit())

@@ -7,6 +7,7 @@ until it is confirmed.
 
 import operator
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import permutations
 from typing import Any, NamedTuple
@@ -15,10 +16,12 @@ import sympy
 import z3
 from sympy.logic.boolalg import BooleanFunction
 
+from riskbounds.proofs.domains import certainly
 from riskbounds.proofs.formulas import Formula, Point, Statement, declared, symbols_of
 from riskbounds.proofs.intervals import COMPARISONS, bounds
 
 MILLISECONDS = 10_000
+REFINEMENTS = 12
 _CONNECTIVES = {sympy.And: z3.And, sympy.Or: z3.Or, sympy.Not: z3.Not, sympy.Implies: z3.Implies}
 
 
@@ -100,11 +103,35 @@ class _Translation:
         elif expr.func is sympy.exp or expr is sympy.E:
             u = self(expr.as_base_exp()[1])
             facts += [v > 0, v >= 1 + u, v * (1 - u) <= 1]
-            self.increasing["exp"].append((True, u, v))
+            self.increasing["log"].append((True, v, u))
         elif expr.func is sympy.ceiling:
             facts += [v >= self(expr.args[0]), v < self(expr.args[0]) + 1]
         elif expr.func is sympy.floor:
             facts += [v <= self(expr.args[0]), v > self(expr.args[0]) - 1]
+
+    def tangents(self, model: Any) -> Iterator[Any]:
+        """Facts that are tight at the model, for each logarithm or exponential that it gets wrong.
+
+        They come from log t <= 4 (t^(1/4) - 1) and 1 + t <= exp t, about the model's point.
+        """
+        for expr, v in list(self.terms.items()):
+            if expr.func not in (sympy.log, sympy.exp) or expr.is_number:
+                continue
+            u = self(expr.args[0])
+            at, value = (_rational(model.eval(term, True)) for term in (u, v))
+            reach = 2**64 if expr.func is sympy.log else 64
+            ends = bounds(expr.func(at, evaluate=False)) if 2**-64 < abs(at) < reach else None
+            if ends is None or ends[0] <= value <= ends[1]:
+                continue
+            if expr.func is sympy.exp:
+                at = _rounded(at)
+                low, high = map(self, bounds(sympy.exp(at)) or ())
+                yield z3.And(v >= low * (1 + u - self(at)), v * (1 - u + self(at)) <= high)
+                continue
+            root, at = z3.FreshReal(), _rounded(sympy.root(at.evalf(), 4))
+            low, high = map(self, bounds(sympy.log(at)) or ())
+            near = [v / 4 <= high + root / self(at) - 1, (low + 1 - v / 4) * root <= self(at)]
+            yield z3.Implies(u > 0, z3.And(root > 0, root * root * root * root == u, *near))
 
     def all_facts(self) -> list[Any]:
         return self.facts + [
@@ -128,6 +155,7 @@ def _on_relations(statement: Formula, change: Any) -> Formula:
 
 def _in_logs(lhs: Formula, rhs: Formula) -> tuple[Formula, Formula]:
     """Logarithms of positive sides. They make a comparison of products of powers linear."""
+    lhs, rhs = sympy.expand_log(lhs), sympy.expand_log(rhs)
     if not (lhs.is_positive and rhs.is_positive):
         return lhs, rhs
 
@@ -148,32 +176,49 @@ def _without_common_factors(lhs: Formula, rhs: Formula) -> tuple[Formula, Formul
     return sympy.Mul(*(factor for factor in factors if not factor.is_positive)), sympy.S.Zero
 
 
-def prove(statement: Statement) -> Attempt:
-    """Try to show that no point meets the hypotheses and breaks the conclusion."""
-    parts = [*statement.given, sympy.Not(statement.conclusion, evaluate=False)]
-    forms = [
-        [_on_relations(part, _in_logs) for part in parts],
-        [_on_relations(part, _without_common_factors) for part in parts],
-    ]
-    candidate = None
-    # Most proofs take milliseconds in the right form, so each form first gets a short turn.
-    turns = [(form, MILLISECONDS // 50) for form in forms]
-    for form, limit in turns:
-        translate = _Translation()
+def _attempt(form: Sequence[Formula], milliseconds: int, refinements: int) -> Attempt | None:
+    """Whether the formulas can all hold; None if time runs out."""
+    translate = _Translation()
+    formulas = list(map(translate, form))
+    variables = {symbol: translate(symbol) for symbol in symbols_of(form)}
+    formulas += translate.all_facts()
+    for left in range(refinements, -1, -1):
         solver = z3.SolverFor("QF_NRA")
-        solver.set(timeout=limit)
-        solver.add(*map(translate, form))
-        variables = {symbol: translate(symbol) for symbol in symbols_of(parts)}
-        solver.add(*translate.all_facts())
+        solver.set(timeout=milliseconds)
+        solver.add(*formulas)
         answer = solver.check()
-        if answer == z3.unsat:
-            return Attempt(True)
-        if answer == z3.sat:
-            model = solver.model()
-            candidate = {s: _rational(model.eval(v, True)) for s, v in variables.items()}
-        elif limit < MILLISECONDS:
-            turns.append((form, MILLISECONDS))
-    return Attempt(False, candidate)
+        if answer != z3.sat:
+            return Attempt(True) if answer == z3.unsat else None
+        model = solver.model()
+        if not left or not (tangents := list(translate.tangents(model))):
+            break
+        formulas += tangents
+    return Attempt(False, {s: _rational(model.eval(v, True)) for s, v in variables.items()})
+
+
+def prove(statement: Statement, facts: Sequence[Formula] = (), *, hard: bool = True) -> Attempt:
+    """Try to show that the conclusion is defined and true wherever hypotheses and facts hold.
+
+    Most proofs take milliseconds in the right form, so each form first gets a short turn. Only a
+    `hard` try goes on to refine what z3 knows of logarithms, and to wait for it.
+    """
+    goal = sympy.Not(certainly(statement.conclusion), evaluate=False)
+    parts = [*map(certainly, statement.given), *facts, goal]
+    short = MILLISECONDS // 50
+    turns = [(change, short, 0) for change in (_in_logs, _without_common_factors)]
+    best = Attempt(False)
+    for turn, (change, limit, refinements) in enumerate(turns):
+        attempt = _attempt([_on_relations(part, change) for part in parts], limit, refinements)
+        if attempt and attempt.proved:
+            return attempt
+        if hard and turn < 2:
+            turns.append((change, short, REFINEMENTS) if attempt else (change, MILLISECONDS, 0))
+        best = attempt or best
+    return best
+
+
+def _rounded(value: Formula) -> Formula:
+    return sympy.Rational(f"{float(value):.4g}")
 
 
 def _rational(value: Any) -> Formula:

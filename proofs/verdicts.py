@@ -54,13 +54,15 @@ class Graph:
         return final
 
     def _settle(self, claim: Claim, outcome: Outcome, final: Mapping[str, Outcome]) -> Outcome:
+        if outcome.verdict in ("proved", "derived"):
+            outcome = self._capped(claim, outcome, final)
         if claim.negation and outcome.verdict != "refuted":
             negation = id_of(claim.negation)
             if final[negation].verdict in ("proved", "derived"):
                 evidence = f"Its negation, {negation}, is {final[negation].verdict}."
+                if outcome.verdict == "proved":
+                    return _add(outcome, "open", f"{evidence} One of the two is misstated.")
                 return replace(outcome, verdict="refuted", evidence=evidence)
-        if outcome.verdict in ("proved", "derived"):
-            outcome = self._capped(claim, outcome, final)
         supporters = self.supporters[claim.id]
         if not supporters or outcome.verdict in ("refuted", "cited"):
             return outcome

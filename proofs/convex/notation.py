@@ -2,7 +2,7 @@
 
 from sympy import E, Symbol, log
 
-from riskbounds.proofs import counting, positive, quantity
+from riskbounds.proofs import counting, positive, quantity, unspecified
 
 n, m, k = counting("n m k")
 c1, c2, sigma, kappa1, kappa2 = positive("c_1 c_2 sigma kappa_1 kappa_2")
@@ -18,3 +18,14 @@ minimax_risk = quantity(r"\mathfrak{R}_n(\phi_0)")
 # What (3) and the class K(a, b, kappa_1, kappa_2) demand of the constants. The design must also
 # fit inside [0, 1].
 standing = [c1 <= c2, c1 * (n - 1) <= n, kappa1 < kappa2, width <= 1]
+
+# What (3) alone demands. With one point it would say nothing of c_1, so n is at least 2.
+spaced = [n >= 2, c1 <= c2, c1 * (n - 1) <= n]
+
+risk = quantity(r"\mathbb{E} \ell^2(\hat\phi_{ls}, \phi_0)")
+some_C, some_c = unspecified("C"), unspecified("c")
+
+# A step of algebra holds for every value of a constant, and of the logarithm.
+any_c = positive("c")
+Log = Symbol(r"\left(\log \frac{en}{2c_1}\right)", positive=True)
+as_algebra = {some_C: C, some_c: any_c, log_factor: Log}
