@@ -201,7 +201,7 @@ def _product(nodes: list[Element], parts: list[str]) -> str:
 
 
 def _grouped(text: str, factors: bool = False) -> str:
-    whole = r"[^+−/ ]+" if factors else r"[\d.]+|√?\D[₀-₉ᵢₙ⁰¹²³⁴-⁹]*|\([^()]*\)"
+    whole = r"[^+−/ ]+" if factors else r"[\d.]+|√?\D[₀-₉ᵢₙ⁰¹²³⁴-⁹]*|√?\([^()]*\)"
     return text if re.fullmatch(whole, text) else f"({text})"
 
 
