@@ -191,7 +191,7 @@ def _standardised(y: Floats, offset: float, spread: float) -> Floats:
 
 
 def _frame(box: Floats) -> Floats:
-    """The lower corner and the reciprocal widths. A column that does not vary gets 0."""
+    """The lower corner and 2 over the widths. A column that does not vary gets 0."""
     frame = box.copy()
-    frame[1] = [0.5 / half if half > 1e-308 else 0.0 for half in (box[1] / 2 - box[0] / 2).tolist()]
+    frame[1] = [1 / half if half > 1e-308 else 0.0 for half in (box[1] / 2 - box[0] / 2).tolist()]
     return frame

@@ -3,7 +3,7 @@
 A cell's basis is the products of Legendre polynomials, orthonormal under the uniform law on that
 cell. Rows go through in blocks that fit the cache, so no n-by-coefficients matrix exists.
 
-A grid is given by `box` (lower corner, then the reciprocal widths), `m` cells along each axis,
+A grid is given by `box` (lower corner, then 2 over the widths), `m` cells along each axis,
 and `powers`, the degree of each term along each axis. Cells are numbered in C order.
 """
 
@@ -39,7 +39,7 @@ def _expand(
         for i in range(rows):
             first[i] = X[i, axis]
         for i in range(rows):
-            u = (first[i] - low) * scale * m
+            u = (0.5 * first[i] - 0.5 * low) * scale * m  # Halved, so that it cannot overflow.
             index = np.floor(min(max(u + EDGE, 0.0), last))
             cell[i] = cell[i] * m + np.int32(index)
             first[i] = np.sqrt(12.0) * (u - index - 0.5)

@@ -89,7 +89,8 @@ def _most_surprising(X: Floats) -> tuple[float, int, int, int, int, int]:
             counts = np.zeros(SIDE**2, np.int64)
             for i in range(n):
                 counts[bins[a, i] // (BINS // SIDE) * SIDE + bins[b, i] // (BINS // SIDE)] += 1
-            for count in counts:
+            for square in range(SIDE**2):
+                count = counts[square]
                 surprise = _surprise(count, n, 1 / SIDE**2)
                 if surprise > worst[0]:
                     worst = (surprise, b, a, 0, 0, count)

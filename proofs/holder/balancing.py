@@ -2,11 +2,10 @@
 
 from sympy import ceiling
 
-from riskbounds.proofs import Claim, Equals, Holds, Solves, counting, eq, le, positive
+from riskbounds.proofs import Claim, Equals, Holds, Solves, eq, le, positive
+from riskbounds.proofs.holder.notation import BALANCE, C1, C3, beta, d, m, n
 
-n, d = counting("n d")
-m, u, beta, C1, C3 = positive("m u beta C_1 C_3")
-PLACE = "Balancing the two errors"
+u = positive("u")
 
 bias, variance = m ** (-2 * beta), m**d / n
 
@@ -16,7 +15,7 @@ balance = Claim(
     lead="m =",
     printed=n ** (1 / (2 * beta + d)),
     check=Solves(eq(bias, variance), m),
-    place=PLACE,
+    place=BALANCE,
 )
 
 rate = Claim(
@@ -25,7 +24,7 @@ rate = Claim(
     printed=n ** (-2 * beta / (2 * beta + d)),
     check=Equals(variance.subs(m, balance.printed), steps=[("Put the resolution in", variance)]),
     uses=[balance],
-    place=PLACE,
+    place=BALANCE,
 )
 
 rounding = Claim(
@@ -35,7 +34,7 @@ rounding = Claim(
     given=[u >= 1],
     check=Holds(),
     origin="reconstructed",
-    place=PLACE,
+    place=BALANCE,
 )
 
 rounded_bias = Claim(
@@ -45,7 +44,7 @@ rounded_bias = Claim(
     given=[m >= balance.printed],
     check=Holds(),
     origin="reconstructed",
-    place=PLACE,
+    place=BALANCE,
 )
 
 rounded_variance = Claim(
@@ -55,7 +54,7 @@ rounded_variance = Claim(
     given=[m <= 2 * balance.printed],
     check=Holds(),
     origin="reconstructed",
-    place=PLACE,
+    place=BALANCE,
 )
 
 bound = C1 * rounded_bias.printed.rhs + C3 * rounded_variance.printed.rhs
@@ -67,5 +66,5 @@ constant = Claim(
     printed=C1 + 2**d * C3,
     check=Equals(bound / rate.printed, steps=[("After rounding, the risk is at most", bound)]),
     uses=[rate, rounding, rounded_bias, rounded_variance],
-    place=PLACE,
+    place=BALANCE,
 )
