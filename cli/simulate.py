@@ -1,11 +1,14 @@
 """`riskbounds simulate`: the risk and coverage of any estimator, against the bounds."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from riskbounds.cli import options
+
+F = TypeVar("F", bound=Callable[..., None])
 
 
 def count(text: str | int) -> float:
@@ -17,7 +20,7 @@ def count(text: str | int) -> float:
     return int(number) if number.is_integer() else number
 
 
-def _choice(name: str, values: list[str], description: str) -> Any:
+def _choice(name: str, values: list[str], description: str) -> Callable[[F], F]:
     kind = click.Choice(values, case_sensitive=False)
     return click.option(
         name, type=kind, multiple=True, default=values[:1], show_default=True, help=description
