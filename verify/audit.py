@@ -35,7 +35,10 @@ def _simulates(claim: Claim) -> bool:
 def _tex(formula: Formula, lead: str = "") -> str | None:
     if formula is None:
         return lead or None
-    body = str(formula) if isinstance(formula, Decimal) else sympy.latex(formula)
+    # sympy would split a name that is already TeX at its underscores.
+    symbols = getattr(formula, "free_symbols", ())
+    names = {s: s.name for s in symbols if set(s.name) & set("\\({")}
+    body = formula if isinstance(formula, Decimal) else sympy.latex(formula, symbol_names=names)
     return f"{lead} {body}".strip()
 
 
@@ -53,7 +56,7 @@ def record(claim: Claim, outcome: Outcome, seconds: float = 0.0) -> ClaimRecord:
         text=claim.text,
         printed=_tex(claim.shown.conclusion, claim.lead),
         derived=None if outcome.derived is None else _tex(outcome.derived, claim.lead),
-        given=[sympy.latex(hypothesis) for hypothesis in claim.shown.given],
+        given=[_tex(hypothesis) or "" for hypothesis in claim.shown.given],
         steps=[Step(text, _tex(formula)) for text, formula in outcome.steps],
         assumes=list(claim.assumes),
         supports=[id_of(theorem) for theorem in claim.supports],
