@@ -4,33 +4,52 @@ The steps are checked as algebra: each formula against what the steps before it 
 Lemma 7.1 applies is a question for the theorem, which rests on both.
 """
 
-from sympy import Rational, Symbol, diff, solve, sqrt
+from sympy import Abs, Rational, Symbol, diff, solve, sqrt
 
-from riskbounds.proofs import Claim, Equals, Holds, Solves, eq, positive
-from riskbounds.proofs.convex.notation import (
-    c1,
-    c2,
-    entropy,
-    epsilon,
-    kappa1,
-    kappa2,
-    m,
-    n,
-    r,
-    standing,
-    width,
-)
+from riskbounds.proofs import Cited, Claim, Definition, Equals, Follows, Holds, Solves, eq, quantity
+from riskbounds.proofs.convex.arguments import Deduced
+from riskbounds.proofs.convex.codes import gilbert, log_size
+from riskbounds.proofs.convex.notation import c2, epsilon, kappa1, kappa2, m, n, r, width
+from riskbounds.proofs.convex.section_7_1 import LOWER_NEEDS, chord, eq_38, kappa, offset
 
 hamming = Symbol(r"\Upsilon(\tau, \tau')", positive=True)
-offset = positive("s")
+uniform_entropy = quantity(r"\log M(\epsilon, S'(\phi_{0}, r), \ell)")
 cell = width / m
 
+curved = Definition(
+    "convex/theorem-3.2/class",
+    "$\\mathfrak{K}(a, b, \\kappa_1, \\kappa_2)$ holds the convex functions on $[0, 1]$ with "
+    "$\\kappa_1 \\le \\phi'' \\le \\kappa_2$ on $[a, b]$, where $0 < \\kappa_1 < \\kappa_2$.",
+)
+
+vertices = Definition(
+    "convex/section-3.2/vertices",
+    "$[a, b]$ is cut into $m$ equal cells, and $\\alpha_i$ is the line through the ends of "
+    "$\\phi_0$ on cell $i$. Each $\\tau \\in \\{0, 1\\}^m$ gives a vertex of a cube of functions. "
+    "$\\Upsilon$ counts the cells in which two vertices differ.",
+    lead=r"\phi_\tau = \max(\phi_0, \max_{i : \tau_i = 1} \alpha_i)",
+)
+
+uniform_ball = Definition(
+    "convex/remark-3.2/ball",
+    "$S'(\\phi_0, r)$ holds the convex functions within $r$ of $\\phi_0$ at every point. A mean "
+    "of squares is at most the largest of them, so it lies inside $S(\\phi_0, r)$.",
+)
+
 # Lemma 7.1 on an interval of length b - a, and the Varshamov-Gilbert lemma, as the proof uses them.
-lemma_38, lemma_38_needs = kappa1**2 * width**5 / (4096 * c2), n >= 4 * c2 / width
+lemma_38 = eq_38.printed.rhs
 code_distance, code_log_size = m / 4, m / 8
 
-chord_error = offset * (cell - offset) * kappa2 / 2
-[widest] = solve(diff(chord_error, offset), offset)
+varshamov_gilbert = Claim(
+    "convex/section-3.2/varshamov-gilbert",
+    "Some subset $W$ of $\\{0, 1\\}^m$ is this large, and has any two members differ in at least "
+    "$m/4$ places.",
+    printed=log_size >= code_log_size,
+    check=Cited("Massart, Lemma 4.7, as the paper cites it", test=gilbert(code_distance)),
+)
+
+chord_error = chord.printed.subs({width: cell, kappa: kappa2})
+[widest] = solve(diff(chord_error, offset), offset, simplify=False)
 
 eq_18 = Claim(
     "convex/eq-18",
@@ -40,10 +59,55 @@ eq_18 = Claim(
     check=Equals(
         chord_error.subs(offset, widest),
         steps=[
-            ("At distance $s$ into the cell, interpolation errs by at most", chord_error),
+            ("At distance $u$ into the cell, interpolation errs by at most", chord_error),
             ("This parabola peaks at", eq(offset, widest)),
         ],
     ),
+)
+
+line_error = quantity(r"|\phi_{0}(x) - \alpha_{1}(x)|")
+on_a_parabola = {line_error: Abs(chord_error.subs(kappa2, kappa1))}
+
+in_cell = Claim(
+    "convex/eq-18/range-repair",
+    "The bound (18) at every $x = a + u$ in the line's own cell, here the first.",
+    printed=line_error <= eq_18.printed,
+    given=[kappa1 < kappa2, width <= 1, offset <= cell],
+    check=Deduced(
+        facts=[("Inside the cell,", (offset <= cell) >> (line_error <= chord_error))],
+        family=on_a_parabola,
+    ),
+    uses=[chord],
+    assumes=["Inside its cell the line is the chord, and the error of interpolation applies."],
+    origin="added",
+)
+
+everywhere = Claim(
+    "convex/eq-18/range",
+    "The bound (18) at every $x = a + u$ in $[a, b]$, here for the first cell's line.",
+    printed=in_cell.printed,
+    given=[kappa1 < kappa2, width <= 1, offset <= width],
+    check=Holds(
+        family=on_a_parabola,
+        steps=[("Take $\\phi_0 = \\kappa_1 x^2/2$. The left side is", on_a_parabola[line_error])],
+    ),
+    repair=in_cell,
+    consequence="slip",
+    effect="The range should be the cell $[t_{i-1}, t_i]$. The proof uses (18) only there.",
+)
+
+cube = Claim(
+    "convex/section-3.2/cube",
+    "Each $\\phi_\\tau$ is convex. It equals $\\alpha_i$ on a cell with $\\tau_i = 1$ and "
+    "$\\phi_0$ elsewhere, so it lies above $\\phi_0$ by at most (18), and squared distances add "
+    "over the cells, as (20) says.",
+    check=Follows(),
+    uses=[in_cell],
+    assumes=[
+        "A maximum of convex functions is convex. A line through two points of a convex function "
+        "lies above it between them and below it elsewhere, so $\\alpha_i$ matters only on cell "
+        "$i$. At the ends of the cells all the vertices agree."
+    ],
 )
 
 eq_19 = Claim(
@@ -75,7 +139,7 @@ eq_21 = Claim(
     "convex/eq-21",
     "The sample size that (38) asks for on one cell.",
     printed=n >= 4 * m * c2 / width,
-    check=Solves(lemma_38_needs.subs(width, cell), n),
+    check=Solves(LOWER_NEEDS.subs(width, cell), n),
 )
 
 eq_22 = Claim(
@@ -144,38 +208,12 @@ c = Claim(
     uses=[cells],
 )
 
-eq_7 = entropy >= c.printed.lhs / sqrt(epsilon)
-eq_7_range = [epsilon >= epsilon_1.printed / n**2, epsilon <= r * epsilon_0.printed]
-
-with_coverage = Claim(
-    "convex/theorem-3.2/repair",
-    "Inequality (7) with the proof's constants, for designs that reach both ends of $[a, b]$: "
-    "$x_1 \\le a + c_2/n$ and $x_n \\ge b - c_2/n$.",
-    printed=eq_7,
-    given=[*standing, *eq_7_range],
+eq_7 = Claim(
+    "convex/eq-7",
+    "The right side of (7), with that $c$, is at most the code's $m/8$ at that $m$.",
+    printed=c.printed.lhs / sqrt(epsilon) <= code_log_size.subs(m, cells.printed),
     check=Holds(),
-    origin="added",
+    uses=[c, cells],
 )
 
-constants = Claim(
-    "convex/theorem-3.2/constants",
-    "Inequality (7) with the constants $c$, $\\epsilon_0$ and $\\epsilon_1$ of its proof.",
-    printed=eq_7,
-    given=[*standing, *eq_7_range],
-    check=Holds(
-        family={entropy: 0, epsilon: r, c1: c2},
-        witness={kappa1: 2, kappa2: Rational(5, 2), width: 1, c2: Rational(1, 1024), r: 1, n: 100},
-        steps=[
-            (
-                "Take $\\phi_0 = \\kappa_1 x^2/2$, the design $x_i = c_2 (i-1)/n$ and "
-                "$\\epsilon = r$. One ball then covers $S(\\phi_0, r)$, so the entropy is zero.",
-                None,
-            )
-        ],
-    ),
-    uses=[c, epsilon_0, epsilon_1],
-    repair=with_coverage,
-    consequence="theorem",
-    effect="Condition (3) does not make the design reach $[a, b]$. The hypothesis is missing, and "
-    "ordinary designs such as $x_i = i/n$ satisfy it.",
-)
+eq_7_range = [epsilon >= epsilon_1.printed / n**2, epsilon <= r * epsilon_0.printed]

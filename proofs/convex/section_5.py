@@ -3,9 +3,10 @@
 As for Theorem 3.2, the steps are checked as algebra on the steps before them.
 """
 
-from sympy import Rational, Symbol, exp, integrate, log, oo, pi, sqrt
+from sympy import Poly, Rational, Symbol, exp, factorial2, floor, log, pi, sqrt
 
-from riskbounds.proofs import Claim, Equals, Holds, Solves, eq, ge, kept, real
+from riskbounds.proofs import Claim, Equals, Formula, Holds, Solves, eq, ge, kept, real
+from riskbounds.proofs.convex.coverage import MISSING
 from riskbounds.proofs.convex.notation import (
     c1,
     c2,
@@ -19,19 +20,46 @@ from riskbounds.proofs.convex.notation import (
     width,
 )
 from riskbounds.proofs.convex.section_3_2 import cell, eq_18, eq_20, eq_21, hamming
+from riskbounds.proofs.convex.section_5_cited import assouad, least_ratio, most_variation
+from riskbounds.proofs.convex.section_7_1 import UPPER_NEEDS, eq_39
 
 distance = Symbol(r"\ell(\phi_\tau, \phi_{\tau'})", positive=True)
 z, gap = real("z delta")
 DIVERGENCE = r"D(\mathbb{P}_{\phi_\tau} \| \mathbb{P}_{\phi_{\tau'}}) ="
 
-lemma_39 = kappa2**2 * width**5 / (32 * c1)
+lemma_39 = eq_39.printed.rhs
+
+eq_34 = Claim(
+    "convex/eq-34",
+    "The bound (18), recalled for the whole of $[0, 1]$.",
+    lead=r"\sup_x |\phi_\tau(x) - \phi_0(x)| \le",
+    printed=width**2 * kappa2 / (8 * m**2),
+    check=Equals(eq_18.printed),
+    uses=[eq_18],
+)
+
+eq_35 = Claim(
+    "convex/eq-35",
+    "The separation (20), recalled.",
+    lead=eq_20.lead,
+    printed=hamming * kappa1**2 * width**5 / (4096 * c2 * m**5),
+    check=Equals(eq_20.printed),
+    uses=[eq_20],
+)
+
+
+def normal_mean(polynomial: Formula) -> Formula:
+    """The mean of a polynomial in the noise z, whose odd moments vanish."""
+    terms = Poly(polynomial, z).terms()
+    return sum(factor * sigma**k * factorial2(k - 1) for (k,), factor in terms if k % 2 == 0)
+
 
 density = exp(-(z**2) / (2 * sigma**2)) / (sqrt(2 * pi) * sigma)
 log_ratio = log(density / density.subs(z, z - gap)).expand(force=True)
 divergence_check = Equals(
-    lambda: n * integrate(density * log_ratio, (z, -oo, oo)).subs(gap, distance),
+    lambda: n * normal_mean(log_ratio).subs(gap, distance),
     steps=[
-        ("For one observation whose two means differ by $\\delta$, integrate", density * log_ratio),
+        ("For one observation whose means differ by $\\delta$, average over the noise", log_ratio),
         ("Divergences add, and $\\sum_i \\delta_i^2 = n \\ell^2$.", None),
     ],
 )
@@ -73,7 +101,23 @@ neighbours = Claim(
     check=Equals(lemma_39.subs(width, cell), steps=[("Put $(b-a)/m$ for $b-a$ in", lemma_39)]),
 )
 
-separation = eq_20.printed / hamming
+upper_needs = Claim(
+    "convex/theorem-5.1/neighbours-size",
+    "The sample size that (39) asks for on one cell.",
+    printed=n >= 4 * m * c1 / width,
+    check=Solves(UPPER_NEEDS.subs(width, cell), n),
+)
+
+one_condition = Claim(
+    "convex/theorem-5.1/one-condition",
+    "Condition (21) implies that one, so it serves both (38) and (39).",
+    printed=upper_needs.printed,
+    given=[c1 <= c2, eq_21.printed],
+    check=Holds(),
+    uses=[upper_needs, eq_21],
+)
+
+separation = eq_35.printed / hamming
 confusion = total_variation.printed.subs(distance, sqrt(neighbours.printed))
 
 eq_36 = Claim(
@@ -84,13 +128,13 @@ eq_36 = Claim(
     * kept(kappa1**2 * width**5 / (4096 * m**5 * c2))
     * (1 - kept(sqrt(n) * kappa2 / (2 * sigma)) * sqrt(kept(width**5 / (m**5 * 32 * c1)))),
     check=Equals(
-        m / 8 * separation * (1 - confusion),
+        assouad.printed.rhs.subs({least_ratio: separation, most_variation: confusion}),
         steps=[
             ("Each differing cell adds a squared distance of at least", separation),
             ("Neighbours differ in total variation by at most", confusion),
         ],
     ),
-    uses=[eq_20, total_variation, neighbours],
+    uses=[eq_35, total_variation, neighbours],
 )
 
 cells = Claim(
@@ -107,8 +151,8 @@ radius = Claim(
     "The radius of $N(\\phi_0)$ is the bound (34) at that $m$.",
     lead=r"\rho =",
     printed=kept(kappa2 * c1**2 / 32) ** Rational(1, 5) * kept(sigma**2 / n) ** Rational(2, 5),
-    check=Equals(eq_18.printed.subs(m, cells.printed), steps=[("Put $m$ in", eq_18.printed)]),
-    uses=[eq_18, cells],
+    check=Equals(eq_34.printed.subs(m, cells.printed), steps=[("Put $m$ in", eq_34.printed)]),
+    uses=[eq_34, cells],
 )
 
 eq_31 = Claim(
@@ -130,14 +174,19 @@ sample_size = Claim(
     uses=[eq_21, cells],
 )
 
-with_coverage = Claim(
-    "convex/theorem-5.1/repair",
-    "The bound (31), for designs that reach both ends of $[a, b]$: $x_1 \\le a + c_2/n$ and "
-    "$x_n \\ge b - c_2/n$.",
-    printed=minimax_risk >= eq_31.printed,
+whole_m = Claim(
+    "convex/theorem-5.1/whole-m",
+    "The chosen number of cells is a whole number, as Assouad's lemma needs.",
+    printed=eq(floor(cells.printed), cells.printed),
     given=[*standing, sample_size.printed],
-    check=Holds(),
-    origin="added",
+    check=Holds(
+        family=dict.fromkeys([c1, c2, width, kappa1], 1) | {kappa2: 2, n: 100},
+        witness={sigma: Rational(1, 10)},
+    ),
+    repair="convex/theorem-5.1/whole-cells",
+    consequence="proof",
+    effect="It is a real number, and may be below 1. Rounding it down costs less than the slack "
+    "in Lemma 7.1, so (31) stands.",
 )
 
 theorem = Claim(
@@ -166,8 +215,7 @@ theorem = Claim(
         ],
     ),
     uses=[eq_31, radius, sample_size],
-    repair=with_coverage,
+    repair="convex/theorem-5.1/repair",
     consequence="theorem",
-    effect="Condition (3) does not make the design reach $[a, b]$. The hypothesis is missing, and "
-    "ordinary designs such as $x_i = i/n$ satisfy it.",
+    effect=MISSING,
 )
