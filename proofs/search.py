@@ -84,6 +84,16 @@ class _Region:
             for side, other in (h.args, h.args[::-1])
             if side in symbols and not other.has(side)
         ]
+        # The edge of any other relation is found along one of its symbols.
+        self.curved_edges = [
+            ([symbols.index(s) for s in symbols_of([h])], _numeric(symbols, h.lhs / h.rhs))
+            for h in sorted(
+                sympy.And(*statement.given).atoms(sympy.Rel), key=sympy.default_sort_key
+            )
+            if h.free_symbols
+            and 0 not in h.args
+            and not (h in statement.given and any(side in symbols for side in h.args))
+        ]
 
     def draw(self) -> Array:
         """Simple values, small integers and log-uniform values, mixed by coordinate."""
@@ -112,6 +122,14 @@ class _Region:
             points[self.whole] = np.round(points[self.whole])
             moved = self.rng.random(POPULATION) < share
             points[row, moved] = (edge(points) * near)[moved]
+        for rows, ratio in self.curved_edges:  # A secant step in logarithms, exact for powers.
+            moved = np.flatnonzero(self.rng.random(POPULATION) < share)
+            row, trial = self.rng.choice(rows, len(moved)), points[:, moved]
+            before = np.log(ratio(trial))
+            trial[row, np.arange(len(moved))] *= 2
+            target = self.rng.choice([0, 1e-3, -1e-3], len(moved))
+            factor = 2 ** ((target - before) / (np.log(ratio(trial)) - before))
+            points[row, moved] *= np.where(np.abs(np.log10(factor)) < DECADES, factor, 1)
         points[self.whole] = np.round(points[self.whole])
         return points
 

@@ -205,14 +205,15 @@ def prove(statement: Statement, facts: Sequence[Formula] = (), *, hard: bool = T
     goal = sympy.Not(certainly(statement.conclusion), evaluate=False)
     parts = [*map(certainly, statement.given), *facts, goal]
     short = MILLISECONDS // 50
-    turns = [(change, short, 0) for change in (_in_logs, _without_common_factors)]
+    changes = (_without_common_factors, _in_logs) if hard else (_in_logs, _without_common_factors)
+    turns = [(change, short, REFINEMENTS * hard) for change in changes]
     best = Attempt(False)
-    for turn, (change, limit, refinements) in enumerate(turns):
+    for change, limit, refinements in turns:
         attempt = _attempt([_on_relations(part, change) for part in parts], limit, refinements)
         if attempt and attempt.proved:
             return attempt
-        if hard and turn < 2:
-            turns.append((change, short, REFINEMENTS) if attempt else (change, MILLISECONDS, 0))
+        if hard and attempt is None and limit == short:
+            turns.append((change, MILLISECONDS, refinements))
         best = attempt or best
     return best
 
