@@ -45,6 +45,8 @@ class PiecewisePolynomial(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             each cell, so column 0 holds the cells' mean values.
         powers_: Shape (M, d): each term's Legendre degree along each axis.
         thin_cells_: How many cells took some term from a coarser fit.
+        limits_: Shape (m^d, 2), or empty: the bounds that keep least squares, inside the box,
+            within y's range widened by itself on each side.
         cv_scores_: The score of each number of cells tried, if they were cross-validated.
 
     >>> x = np.linspace(0, 3, 200)[:, None]
@@ -100,14 +102,15 @@ class PiecewisePolynomial(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if scores:  # The coarsest of the grids that only rounding tells apart.
             cells = min(m for m, score in scores.items() if score <= min(scores.values()) + 1e-24)
         if isinstance(fits, Projection):
-            coefficients, thin = fits.fit(cells), 0
+            coefficients, thin, limits = fits.fit(cells), 0, np.empty((0, 2))
         else:
             coefficients, _, thin = fits.fit(cells)
+            limits = fits.limits(cells, (low - offset) / spread, (high - offset) / spread)
 
         self.coef_ = coefficients * spread
         self.coef_[:, 0] += offset
         self.cells_, self.degree_, self.box_, self.powers_ = cells, degree, box, powers.copy()
-        self.thin_cells_ = thin
+        self.thin_cells_, self.limits_ = thin, limits * spread + offset
         self.cv_scores_ = {m: score * spread * spread for m, score in scores.items()}
         return self
 
@@ -116,7 +119,8 @@ class PiecewisePolynomial(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self, "coef_")
         X = self._columns(X, reset=False)
         grid = _frame(self.box_), self.cells_, self.powers_
-        return as_floats(evaluate(X, *grid, self.coef_, np.empty((0, 0, 0)))[0], "the prediction")
+        values = evaluate(X, *grid, self.coef_, np.empty((0, 0, 0)), self.limits_)[0]
+        return as_floats(values, "the prediction")
 
     def _columns(self, X: Any, reset: bool) -> Floats:
         # scikit-learn's checks cost more than a small fit, and a plain array needs few of them.

@@ -109,9 +109,18 @@ def cell_sums(
 
 @kernel
 def evaluate(
-    X: Floats, box: Floats, m: int, powers: Indices, coefficients: Floats, inverses: Floats
+    X: Floats,
+    box: Floats,
+    m: int,
+    powers: Indices,
+    coefficients: Floats,
+    inverses: Floats,
+    limits: Floats,
 ) -> Floats:
-    """The fit at each row; below it, if there are `inverses`, the leverage of a unit weight."""
+    """The fit at each row; below it, if there are `inverses`, the leverage of a unit weight.
+
+    If there are `limits`, each cell's values are held between its two.
+    """
     n, terms = len(X), len(powers)
     result = np.empty((2 if len(inverses) else 1, n))
     cell, legendre, basis = _workspace(powers)
@@ -130,6 +139,8 @@ def evaluate(
                 copies = 1.0 if a == b else 2.0
                 for i in range(rows):
                     leverage[i] += copies * source[np.uint64(cell[i])] * left[i] * right[i]
+        for i in range(rows if len(limits) else 0):
+            values[i] = min(max(values[i], limits[cell[i], 0]), limits[cell[i], 1])
     return result
 
 

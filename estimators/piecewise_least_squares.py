@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from riskbounds.estimators.inputs import Floats, Indices
-from riskbounds.estimators.jit import vector_kernel
+from riskbounds.estimators.jit import kernel, vector_kernel
 from riskbounds.estimators.piecewise_grid import coarser
-from riskbounds.estimators.piecewise_kernels import REACH, cell_sums, evaluate, inherit, solve
+from riskbounds.estimators.piecewise_kernels import cell_sums, evaluate, inherit, solve
 
 CAUTION = 0.5  # The share of the fit's optimism that its score counts a second time.
 ALONE = 0.99  # From this leverage on, a row's cell would be thin without it.
@@ -22,7 +23,7 @@ class Level(NamedTuple):
 
 
 class LeastSquares:
-    """The fits to one data set on any number of cells. `y` has a range of at most 1."""
+    """The fits to one data set on any number of cells. `y` is scaled into [-1, 1]."""
 
     def __init__(self, X: Floats, y: Floats, w: Floats, box: Floats, powers: Indices) -> None:
         self.X, self.y, self.w, self.box, self.powers = X, y, w, box, powers
@@ -43,13 +44,30 @@ class LeastSquares:
         return self.levels[m]
 
     def _whole_box(self, sums: Floats) -> Level:
-        """Nothing is coarser, so the range of y sets the limit, unless y is a polynomial."""
-        terms = len(self.powers)
-        free = _solved(sums, np.zeros((1, terms)), np.inf)
-        unexplained = sums[0, 0, 0] - free.coefficients[0] @ sums[0, 0, 1:]
-        if not free.thin and len(self.y) > terms and unexplained <= 1e-10 * sums[0, 0, 0]:
-            return free
-        return _solved(sums, np.zeros((1, terms)), REACH)
+        """Nothing is coarser, so y's scale limits the terms, unless that costs the fit much."""
+        free, held = (_solved(sums, np.zeros((1, len(self.powers))), top) for top in (np.inf, 1.0))
+        left = [sums[0, 0, 0] - level.coefficients[0] @ sums[0, 0, 1:] for level in (free, held)]
+        return free if left[0] < 0.9 * left[1] else held
+
+    def limits(self, m: int, low: float, high: float) -> Floats:
+        """Each cell's bounds on its predictions; none at all if no cell needs them.
+
+        A cell that may stray more than y's range outside that range is held there, unless y is one
+        polynomial.
+        """
+        band = np.array([2 * low - high, 2 * high - low])
+        wild = _may_leave(self.fit(m).coefficients, self.powers, band)
+        if not wild.any() or self._is_polynomial():
+            return np.empty((0, 2))
+        return np.where(wild[:, None], band, [-np.inf, np.inf])
+
+    def _is_polynomial(self) -> bool:
+        misfit = abs(self._evaluate(1, self.X)[0] - self.y).max()
+        return misfit < 1e-6 and len(np.unique(self.X, axis=0)) > len(self.powers)
+
+    def _evaluate(self, m: int, X: Floats) -> Floats:
+        coefficients, inverses, _ = self.fit(m)
+        return evaluate(X, self.box, m, self.powers, coefficients, inverses, np.empty((0, 2)))
 
     def score(self, m: int) -> float:
         """The mean squared leave-one-out error, plus CAUTION times its excess over the fit's."""
@@ -59,8 +77,7 @@ class LeastSquares:
 
     def _errors(self, m: int, X: Floats, y: Floats, w: Floats) -> tuple[float, float]:
         """These rows' weighted sums of squares: each left out in turn, and all left in."""
-        level = self.fit(m)
-        values, leverage = evaluate(X, self.box, m, self.powers, level.coefficients, level.inverses)
+        values, leverage = self._evaluate(m, X)
         if len(w):
             leverage *= w
         held_out, fitted, lonely = _squares(y, w, values, leverage)
@@ -87,3 +104,19 @@ def _squares(y: Floats, w: Floats, values: Floats, leverage: Floats) -> tuple[fl
         held_out += square / (1 - leverage[i]) ** 2 if leverage[i] < ALONE else 0.0
         lonely += leverage[i] >= ALONE
     return held_out, fitted, lonely
+
+
+@kernel
+def _may_leave(coefficients: Floats, powers: Indices, band: Floats) -> NDArray[np.bool_]:
+    """Whether the sum of each cell's terms, all at their largest, is outside the band."""
+    swing = np.zeros(len(coefficients))
+    for j in range(1, len(powers)):
+        largest = 1.0
+        for power in powers[j]:
+            largest *= np.sqrt(2 * power + 1)
+        for c in range(len(swing)):
+            swing[c] += abs(coefficients[c, j]) * largest
+    wild = np.empty(len(swing), np.bool_)
+    for c in range(len(swing)):
+        wild[c] = not band[0] + swing[c] <= coefficients[c, 0] <= band[1] - swing[c]
+    return wild

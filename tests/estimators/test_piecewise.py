@@ -93,9 +93,23 @@ def test_no_prediction_in_the_box_is_wild(d, r, m, n, seed):
     rng = np.random.default_rng(seed)
     X = rng.random((5, d))[rng.integers(5, size=n)]
     X += 10 ** rng.uniform(-9, 0) * rng.standard_normal((n, d))
-    model = PiecewisePolynomial(r, m).fit(X, rng.uniform(-1, 1, n))
+    y = rng.uniform(-1, 1, n)
+    model = PiecewisePolynomial(r, m).fit(X, y)
     fitted = model.predict(rng.uniform(*model.box_, (500, d)))
-    assert np.sqrt(np.mean(fitted**2)) < 15
+    assert abs(fitted - (y.min() + y.max()) / 2).max() <= 1.5 * np.ptp(y) + 1e-9
+
+
+def test_a_signal_in_the_small_difference_of_two_columns_is_fitted(rng):
+    X = rng.standard_normal((500, 1)) + 1e-3 * rng.standard_normal((500, 2))
+    f = 1000 * (X[:, 1] - X[:, 0])
+    model = PiecewisePolynomial().fit(X, f + 0.3 * rng.standard_normal(500))
+    assert np.mean((model.predict(X) - f) ** 2) < 0.01
+
+
+def test_the_end_pieces_of_a_noisy_fit_continue_far_beyond_the_rows(rng):
+    x = np.linspace(0, 1, 500)[:, None]
+    model = PiecewisePolynomial().fit(x, abs(x[:, 0] - 0.5) + 0.01 * rng.standard_normal(500))
+    assert_allclose(model.predict([[-99.5], [100.5]]), 100, rtol=0.05)
 
 
 def test_an_empty_cell_takes_the_fit_on_half_as_many_cells(rng):

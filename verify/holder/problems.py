@@ -85,9 +85,9 @@ class Case:
         """The note's m, from an enclosure: sympy's own ceiling errs just above a whole number."""
         root = balance.printed.xreplace(_constants(self) | with_constants({s.n: n}, {}))
         ends = bounds(root)
-        if ends is None or math.ceil(ends[0]) != math.ceil(ends[1]):
+        if ends is None or ends[0].ceiling() != ends[1].ceiling():
             raise ArithmeticError(f"cannot round {root} up with certainty.")
-        return int(math.ceil(ends[0]))
+        return int(ends[0].ceiling())
 
     def bias(self, m: int) -> float:
         """The squared bias. Terms in the other variables do not help with a function of x₁."""
