@@ -1,0 +1,85 @@
+"""The convex least-squares estimator."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from riskbounds.estimators.active_set import active_set
+from riskbounds.estimators.design import Design, sort_rows, standardise
+from riskbounds.estimators.inputs import Floats, Indices, as_observations, as_vector, check_choice
+from riskbounds.estimators.optimality import optimality_gap
+from riskbounds.estimators.polyline import polyline
+
+SHAPES = ("convex", "concave")
+DIRECTIONS = (None, "increasing", "decreasing")
+SOLVERS = ("active-set", "cvxpy")
+LARGEST_GAP = 1e-12
+
+
+class ConvexFit(NamedTuple):
+    """A piecewise linear fit: `values` at `knots`, which increase and include both ends."""
+
+    fitted: Floats
+    knots: Floats
+    values: Floats
+    optimality_gap: float
+
+    def predict(self, x: ArrayLike) -> Floats:
+        """The curve at x. Beyond the data its end pieces continue."""
+        return polyline(self.knots, self.values, as_vector(x, "x"))
+
+
+def convex_regression(
+    x: ArrayLike,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    shape: str = "convex",
+    monotone: str | None = None,
+    solver: str = "active-set",
+) -> ConvexFit:
+    """The convex or concave function f that minimises Σ wᵢ(yᵢ − f(xᵢ))².
+
+    x, y and sample_weight have one value per row, in any order; `fitted` follows that order.
+    The weights of tied x add, and rows of zero weight only get a fitted value. `monotone` may
+    be "increasing" or "decreasing". The default solver is exact and takes about linear time
+    after sorting; "cvxpy" is the slow reference. Either raises rather than return a fit whose
+    `optimality_gap` is above rounding level.
+
+    >>> fit = convex_regression([0, 1, 2, 3], [3, 0, 2, 1])
+    >>> fit.knots, fit.fitted.round(3)
+    (array([0., 1., 3.]), array([3. , 0.5, 1. , 1.5]))
+    """
+    check_choice(shape, "shape", SHAPES)
+    check_choice(monotone, "monotone", DIRECTIONS)
+    check_choice(solver, "solver", SOLVERS)
+    x, y, w = as_observations(x, y, sample_weight)
+    y_sign = 1.0 if shape == "convex" else -1.0
+    x_sign = 1.0 if monotone is None else y_sign if monotone == "increasing" else -y_sign
+    design = standardise(*sort_rows(x, y, w), x_sign, y_sign)
+
+    indices, values = _solve(design, monotone is not None, solver)
+    knots = design.x[indices]
+    fitted = polyline(knots, values, design.x)
+    gap = optimality_gap(design.x, design.y, design.w, fitted, monotone is not None)
+    gap /= design.y_spread
+    if gap > LARGEST_GAP:
+        remedy = 'Use solver="active-set"' if solver == "cvxpy" else "Narrow the range of weights"
+        raise ValueError(
+            f'solver="{solver}" must reach an optimality gap of {LARGEST_GAP:g}, '
+            f"but stopped at {gap:.1e}. {remedy}."
+        )
+    order = int(x_sign)
+    knots = knots[::order] / design.x_scale
+    values = values[::order] / design.y_scale + design.y_centre
+    return ConvexFit(polyline(knots, values, x), knots, values, gap)
+
+
+def _solve(design: Design, increasing: bool, solver: str) -> tuple[Indices, Floats]:
+    if len(design.x) == 1:
+        return np.zeros(1, np.int64), design.y
+    if solver == "active-set":
+        return active_set(design.x, design.y, design.w, increasing)
+    from riskbounds.estimators.quadratic_program import quadratic_program
+
+    return quadratic_program(design.x, design.y, design.w, increasing)
