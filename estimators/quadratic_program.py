@@ -1,6 +1,7 @@
 """The reference solver: Guntuboyina and Sen's quadratic program, by cvxpy and Clarabel."""
 
 import warnings
+from itertools import pairwise
 
 import cvxpy as cp
 import numpy as np
@@ -9,7 +10,7 @@ from riskbounds.estimators.active_set import drop_knots
 from riskbounds.estimators.hats import point_moments
 from riskbounds.estimators.inputs import Floats, Indices
 
-TOLERANCES = dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), 1e-14)
+TOLERANCES = dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), 1e-12)
 MOST_POINTS = 100_000
 
 
@@ -30,7 +31,7 @@ def quadratic_program(x: Floats, y: Floats, w: Floats, increasing: bool) -> tupl
     depth = bends * gaps[:-1] * gaps[1:] / (gaps[:-1] + gaps[1:])
     knots = np.flatnonzero(np.r_[True, depth > 1e-13, True])
     table = np.array(
-        [point_moments(x, y, w, a, b, x[a], x[b]) for a, b in zip(knots, knots[1:], strict=False)]
+        [point_moments(x, y, w, a, b, x[a], x[b]) for a, b in pairwise(knots)]
     )
     values = theta[knots]
     count, _ = drop_knots(x, y, w, knots, table, values, increasing, False, len(x))
@@ -39,19 +40,16 @@ def quadratic_program(x: Floats, y: Floats, w: Floats, increasing: bool) -> tupl
 
 def _solve(x: Floats, y: Floats, w: Floats, increasing: bool) -> Floats:
     theta = cp.Variable(len(x))
-    gaps = np.diff(x)
-    constraints = [theta[1] >= theta[0]] if increasing else []
+    slopes = cp.multiply(1 / np.diff(x), cp.diff(theta))
+    constraints = [slopes[0] >= 0] if increasing else []
     if len(x) > 2:
-        # Slopes must not fall. Each row is scaled to the depth of a point below its chord.
-        share = gaps[1:] / (gaps[:-1] + gaps[1:])
-        chord = cp.multiply(share, theta[:-2]) + cp.multiply(1 - share, theta[2:])
-        constraints.append(theta[1:-1] <= chord)
+        constraints.append(cp.diff(slopes) >= 0)
     loss = cp.sum_squares(cp.multiply(np.sqrt(w / w.mean()), theta - y))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Solution may be inaccurate")
         try:
             cp.Problem(cp.Minimize(loss), constraints).solve(solver=cp.CLARABEL, **TOLERANCES)
-        except cp.SolverError:
+        except (cp.SolverError, ValueError):
             theta.value = None
     if theta.value is None:
         raise ValueError('solver="cvxpy" found no solution. Use solver="active-set".')
