@@ -150,6 +150,6 @@ def _smooth(observed: Floats, freedom: Floats, rank: Floats) -> Floats:
         # Heavy tails scatter the bins more than Gaussian noise would, and must not pass as trend.
         scatter = freedom @ (observed / v - 1) ** 2 / max(len(rank) - pieces - 1, 1)
         gain = freedom @ (observed / best - observed / v + np.log(best / v))
-        if gain > PENALTY * (pieces - best_pieces) * max(scatter, 2.0):
+        if gain > PENALTY * (pieces - best_pieces) * max(scatter / 2, 1.0):
             best, best_pieces = v, pieces
     return best

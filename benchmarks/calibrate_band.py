@@ -1,0 +1,36 @@
+"""Simulate the table `CRITICAL` of estimators/band.py.
+
+The pivot is |fit − truth| over the band's standard error, with σ known. Its quantiles are taken
+over all design points of straight, smooth and kinked truths, and again over the hardest points
+alone: the ends and the kink. The table holds the mean of the two, so that the band is a little
+wide on average and only a little narrow where it is worst.
+"""
+
+import numpy as np
+
+from riskbounds.estimators.band import convex_band
+from riskbounds.estimators.convex import convex_regression
+
+LEVELS = (0.1, 0.3, 0.5, 0.68, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
+
+
+def critical_values(replicates: int, seed: int) -> dict[float, float]:
+    rng = np.random.default_rng(seed)
+    x = np.linspace(0, 1, 501)
+    pivots = []
+    for truth in (0 * x, 20 * x**2, 20 * abs(x - 0.4)):
+        for _ in range(replicates):
+            y = truth + rng.standard_normal(len(x))
+            fit = convex_regression(x, y)
+            pivots.append(abs(fit.fitted - truth) / convex_band(fit, x, y).relative_error(x))
+    everywhere = np.array(pivots)
+    hardest = np.maximum(
+        np.quantile(everywhere[:, [0, -1]], LEVELS),
+        np.quantile(everywhere[-replicates:, 200], LEVELS),
+    )
+    values = (np.quantile(everywhere, LEVELS) + hardest) / 2
+    return dict(zip(LEVELS, values.round(3).tolist(), strict=True))
+
+
+if __name__ == "__main__":
+    print("CRITICAL =", critical_values(replicates=4000, seed=1))
