@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import sympy
 
-from riskbounds.proofs import Claim, Context, Examples, Formula, Outcome
+from riskbounds.proofs import Claim, Context, Examples, Formula, Outcome, eq
 from riskbounds.proofs.checkers import Steps
 from riskbounds.proofs.claims import Instance
 from riskbounds.proofs.decide import decide
-from riskbounds.proofs.formulas import Statement, exact, on_sides
+from riskbounds.proofs.formulas import Quantity, Statement, exact, on_sides
 
 Values = Mapping[Formula, Formula]
 
@@ -18,6 +18,10 @@ def solved(monomial: Formula, unknown: Formula, value: Formula) -> Formula:
     """The positive `unknown` at which a product of powers equals `value`."""
     factor, power = monomial.as_coeff_exponent(unknown)
     return (value / factor) ** (1 / power)
+
+
+def _with(formula: Formula, values: Values) -> Formula:
+    return on_sides(formula, lambda side: side.xreplace(values))
 
 
 def _plain(formula: Formula) -> Formula:
@@ -58,9 +62,17 @@ class Deduced:
             return tried
 
         def changed(formula: Formula) -> Formula:
-            return _plain(on_sides(formula, lambda side: side.xreplace(self.change)))
+            return _plain(_with(formula, self.change))
 
         known = [exact(fact) for _, fact in self.facts] + [i.statement for i in self.using]
         statement = Statement(tuple(map(changed, claim.given)), changed(claim.printed))
         outcome = decide(statement, [*map(changed, known)])
-        return replace(outcome, steps=self.facts)
+        if outcome.verdict == "proved":
+            outcome = Outcome("proved", "z3 deduces it from its steps and the claims that it uses.")
+        return replace(outcome, steps=self._steps())
+
+    def _steps(self) -> Steps:
+        """The facts in the new variables, with each quantity under its own name."""
+        change = {old: new for old, new in self.change.items() if not isinstance(old, Quantity)}
+        steps = [("Change variables by", eq(old, new)) for old, new in change.items() if self.facts]
+        return steps + [(text, _with(fact, change)) for text, fact in self.facts]

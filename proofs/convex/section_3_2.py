@@ -16,12 +16,6 @@ hamming = Symbol(r"\Upsilon(\tau, \tau')", positive=True)
 uniform_entropy = quantity(r"\log M(\epsilon, S'(\phi_{0}, r), \ell)")
 cell = width / m
 
-curved = Definition(
-    "convex/theorem-3.2/class",
-    "$\\mathfrak{K}(a, b, \\kappa_1, \\kappa_2)$ holds the convex functions on $[0, 1]$ with "
-    "$\\kappa_1 \\le \\phi'' \\le \\kappa_2$ on $[a, b]$, where $0 < \\kappa_1 < \\kappa_2$.",
-)
-
 vertices = Definition(
     "convex/section-3.2/vertices",
     "$[a, b]$ is cut into $m$ equal cells, and $\\alpha_i$ is the line through the ends of "

@@ -23,7 +23,7 @@ from riskbounds.proofs.convex.section_3_2 import (
 from riskbounds.proofs.convex.section_3_2_gaps import separation, wide_packing
 from riskbounds.proofs.convex.section_7_1 import LOWER_NEEDS, lower
 
-real_m = positive("mu")
+real_m = positive("mu")  # The paper's m, which need not be whole.
 in_cells = {epsilon: solved(cells.printed, epsilon, real_m)}
 covered = [*standing, *eq_7_range, *coverage]
 

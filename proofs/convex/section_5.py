@@ -160,7 +160,7 @@ eq_31 = Claim(
     "The right side of (31) is the bound (36) at that $m$.",
     printed=kept(kappa1**2 / (4096 * c2))
     * kept(sqrt(c1) / kappa2) ** Rational(8, 5)
-    * width
+    * kept(width)
     * kept(sigma**2 / n) ** Rational(4, 5),
     check=Equals(eq_36.printed.subs(m, cells.printed), steps=[("Put $m$ in", eq_36.printed)]),
     uses=[eq_36, cells],

@@ -1,8 +1,8 @@
 """What Section 5 takes from others: the inequalities of Pinsker (32) and Assouad (33)."""
 
-from sympy import log
+from sympy import Symbol, log
 
-from riskbounds.proofs import Cited, Claim, Definition, Examples, positive, quantity
+from riskbounds.proofs import Cited, Claim, Equals, Examples, kept, positive, quantity
 from riskbounds.proofs.convex.notation import m, minimax_risk
 
 p, q, edge = positive("p q d")
@@ -38,7 +38,7 @@ assouad = Claim(
     "convex/lemma-5.2",
     "Assouad's lemma, inequality (33), for any cube of $2^m$ functions $\\phi_\\tau$ in "
     "$N(\\phi_0)$.",
-    printed=minimax_risk >= m / 8 * least_ratio * (1 - most_variation),
+    printed=minimax_risk >= kept(m / 8) * least_ratio * (1 - most_variation),
     check=Cited(
         "van der Vaart, Lemma 24.3, as the paper cites it",
         test=Examples(
@@ -54,8 +54,20 @@ assouad = Claim(
     ),
 )
 
-eq_33 = Definition(
+# As algebra, the two quantities may take any value.
+ratio, distinct = (Symbol(name.name, positive=True) for name in (least_ratio, most_variation))
+wrong_bits = m * (1 - distinct) / 2
+
+eq_33 = Claim(
     "convex/eq-33",
-    "The inequality of Lemma 5.2, where it has its verdict.",
-    assouad.printed,
+    "The right side of (33) is what the lemma's usual form, on wrongly guessed bits, gives for the "
+    "loss $\\ell^2$.",
+    printed=assouad.printed.rhs.xreplace({least_ratio: ratio, most_variation: distinct}),
+    check=Equals(
+        wrong_bits * ratio / 2**2,
+        steps=[
+            ("Every guess at $\\tau$ has, at worst, this many wrong bits on average:", wrong_bits),
+            ("Moving an estimate to its nearest vertex at most doubles its distance.", None),
+        ],
+    ),
 )

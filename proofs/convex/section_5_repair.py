@@ -6,7 +6,7 @@ phi_0 take the cube's place.
 
 from sympy import And, Max, exp, floor, sqrt
 
-from riskbounds.proofs import Claim, Equals, Formula, Holds, positive, quantity, real
+from riskbounds.proofs import Claim, Equals, Formula, Holds, ge, kept, positive, quantity, real
 from riskbounds.proofs.convex.arguments import Deduced, solved
 from riskbounds.proofs.convex.coverage import COVERED, centred, coverage, span
 from riskbounds.proofs.convex.notation import c1, c2, m, minimax_risk, n, sigma, standing, width
@@ -46,6 +46,11 @@ CELLS = (
     "Lay the cells side by side from $a$. The design reaches both ends of each, since it reaches "
     "those of $[a, b]$."
 )
+
+
+def times_31(factor: int, share: Formula = 1) -> Formula:
+    """A lower bound, set as a multiple of (31)."""
+    return ge(minimax_risk, kept(factor) * share * eq_31.shown.conclusion)
 
 
 def cell_of(h: Formula) -> tuple[Formula, Formula, Formula, Formula]:
@@ -110,7 +115,7 @@ small_radius = Claim(
     "convex/theorem-5.1/small-radius",
     f"If $\\rho \\le \\sigma/\\sqrt{{n}}$, the shifts $\\phi_0 \\pm \\rho$ give 250 times "
     f"(31), {COVERED}.",
-    printed=minimax_risk >= 250 * eq_31.printed,
+    printed=times_31(250),
     given=[*covered, radius.printed <= noise_level],
     check=Deduced(
         facts=[span, ("These two points give", _shifted_by(radius.printed))],
@@ -153,7 +158,7 @@ whole_cells = Claim(
     "convex/theorem-5.1/whole-cells",
     "The paper's own argument, on $\\lfloor m \\rfloor$ cells of its width and with the certified "
     f"constants of Lemma 7.1, gives $49 \\lfloor m \\rfloor/m$ times (31), {COVERED}.",
-    printed=minimax_risk >= 49 * whole / cells.printed * eq_31.printed,
+    printed=times_31(49, kept(whole) / kept(cells.printed)),
     given=[*covered, cells.printed >= 1],
     check=Deduced(
         facts=[
@@ -173,7 +178,7 @@ whole_cells = Claim(
 theorem = Claim(
     "convex/theorem-5.1/repair",
     f"The bound (31), {COVERED}: $x_1 \\le a + c_2/n$ and $x_n \\ge b - c_2/n$.",
-    printed=minimax_risk >= eq_31.printed,
+    printed=ge(minimax_risk, eq_31.shown.conclusion),
     given=covered,
     check=Deduced(using=[whole_cells.at(), few_cells.at()], change=in_cells, family=by_radius),
     origin="added",

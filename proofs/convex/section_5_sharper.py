@@ -7,7 +7,7 @@ Assouad's lemma.
 
 from sympy import And, exp, floor, sqrt
 
-from riskbounds.proofs import Claim, Equals
+from riskbounds.proofs import Claim, Equals, kept
 from riskbounds.proofs.convex.arguments import Deduced
 from riskbounds.proofs.convex.coverage import COVERED
 from riskbounds.proofs.convex.notation import c1, c2, kappa1, kappa2, minimax_risk, n, sigma, width
@@ -20,6 +20,7 @@ from riskbounds.proofs.convex.section_5_repair import (
     covered,
     few_cells,
     in_cells,
+    times_31,
     two_points,
 )
 from riskbounds.proofs.convex.section_7_1 import lower, upper
@@ -36,7 +37,7 @@ lowered_cube = Claim(
     "convex/theorem-5.1/lowered-cube",
     "The cube on $\\lfloor m/\\sqrt{2} \\rfloor$ cells, lowered by $\\rho$, gives 368 times (31) "
     f"for the share of $[a, b]$ that its cells fill, {COVERED}.",
-    printed=minimax_risk >= 368 * whole / wide_cells * eq_31.printed,
+    printed=times_31(368, kept(whole) / kept(wide_cells)),
     given=covered,
     check=Deduced(
         facts=[
@@ -62,7 +63,7 @@ sharper = Claim(
     "convex/theorem-5.1/sharper",
     "The local minimax risk is at least 240 times (31), under the same condition on $n$, "
     f"{COVERED}.",
-    printed=minimax_risk >= 240 * eq_31.printed,
+    printed=times_31(240),
     given=covered,
     check=Deduced(using=[lowered_cube.at(), few_cells.at()], change=in_cells, family=by_radius),
     origin="added",
@@ -71,8 +72,8 @@ sharper = Claim(
 large_n = Claim(
     "convex/theorem-5.1/sharper-large-n",
     f"Once $n$ is so large that $m \\ge 32$, it is at least 350 times (31), {COVERED}.",
-    printed=minimax_risk >= 350 * eq_31.printed,
-    given=[*covered, n >= 2**30 * c1 * sigma**2 / (kappa2**2 * width**5)],
+    printed=times_31(350),
+    given=[*covered, n >= kept(2) ** 30 * c1 * sigma**2 / (kappa2**2 * width**5)],
     check=Deduced(using=[lowered_cube.at()], change=in_cells, family=by_radius),
     origin="added",
 )

@@ -123,7 +123,7 @@ def test_each_risk_bound_lies_under_an_exact_bayes_risk_which_lies_under_rho_squ
                 closest[claim] = min(closest.get(claim, math.inf), exact / bound)
     assert len(closest) == 7
     assert min(closest.values()) >= 1
-    assert closest[sharper.lowered_cube] < 1.1  # The problems do press on the bound.
+    assert 1.06 < closest[sharper.lowered_cube] < 1.1  # The problems do press on the bound.
 
 
 @pytest.mark.parametrize("problems", STUDIES)
