@@ -24,6 +24,7 @@ terms = Claim(
             ),
         ]
     ),
+    assumes=["The count obeys those three conditions, and by induction they determine it."],
     origin="reconstructed",
     place=SPACE,
 )

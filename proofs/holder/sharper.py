@@ -49,8 +49,8 @@ sharper_bias = Claim(
     ),
     uses=[centre],
     assumes=[
-        "As $\\|v\\|_1 \\le \\sqrt{d} \\|v\\|_2$, the squared error is at most its bound at a "
-        "corner times $V^\\beta$, where $V$ is the mean of $d$ squares $U_i^2$ with $U_i$ "
+        "As $\\|v\\|_1 \\le \\sqrt{d} \\|v\\|_2$, the squared error is at most its worst-case "
+        "bound times $V^\\beta$, where $V$ is the mean of the $U_i^2$, and $U_i = 2m|v_i|$ is "
         "uniform on $[0,1]$. Jensen's inequality bounds $\\mathbb{E} V^\\beta$ by "
         "$(\\mathbb{E} U^2)^\\beta$ if $\\beta \\le 1$, and by $\\mathbb{E} U^{2\\beta}$ otherwise."
     ],

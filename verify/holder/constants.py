@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import latex, powsimp
+from sympy import powsimp
 
 from riskbounds.proofs import Claim, Context, Equals, Formula, Outcome, kept
 from riskbounds.proofs.holder.balancing import bias, constant, rate
@@ -25,7 +25,7 @@ def _row(
 ) -> list[str | int | float | Estimate | None]:
     point = with_constants({d: axes, beta: 2, L: 1, sigma: 1}, SHARPER)
     values = [formula.xreplace(point) for formula in (note, best)]
-    shown = [f"${latex(value if value.is_Rational else value.evalf(3))}$" for value in values]
+    shown = [f"{float(value):.4g}" for value in values]
     where = f"Hölder note, $d = {axes}$, $\\beta = 2$"
     return [where, name, *shown, float(values[0] / values[1])]
 

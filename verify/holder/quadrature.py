@@ -46,7 +46,7 @@ def _against_n(claim: Claim) -> Findings:
         for case in cases(sigma)
         for n in SIZES
     }
-    shown, last = [Case(1, 0.5, 1), Case(1, 2, 1), Case(3, 2, 1)], SIZES[-1]
+    shown, last = [Case(1, 2, 1), Case(3, 2, 1)], SIZES[-1]
     curves = []
     for case in shown:
         name = f"d = {case.d}, β = {case.beta:g}"
