@@ -1,0 +1,80 @@
+"""The Bayesian convex spline as a scikit-learn regressor."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from riskbounds.estimators.bayes_fit import Seed, fit_spline
+from riskbounds.estimators.bayes_pymc import spline_model, spline_prior
+from riskbounds.estimators.convex_regressor import ConvexRegression
+from riskbounds.estimators.inputs import as_vector
+
+
+class BayesianConvexSpline(ConvexRegression):
+    """The posterior mean of a convex or concave spline with a spike-and-slab prior on its kinks.
+
+    X has shape (n,) or (n, 1). Weights are relative precisions, and the noise may vary with x.
+    `sampler` is "gibbs" or "pymc", for the same posterior. Four chains keep `draws` draws each,
+    and run until R-hat ≤ 1.01 and the effective size is 400 at every knot, or raise ValueError.
+    After one pass over the sorted rows, the cost does not depend on n.
+
+    Fitting sets `knots_`, `values_`, `noise_level_`, `probability_linear_` and `diagnostics_`.
+    If a curve of the shape passes through every row, that curve is the fit, and has no band.
+
+    >>> x = np.linspace(0, 1, 200)
+    >>> y = x**2 + 0.05 * np.random.default_rng(0).standard_normal(200)
+    >>> model = BayesianConvexSpline(random_state=0).fit(x, y)
+    >>> low, high = model.predict_interval([0.5])[0]
+    >>> bool(low < 0.25 < high), model.probability_linear_
+    (True, 0.0)
+    """
+
+    def __init__(
+        self,
+        shape: str = "convex",
+        sampler: str = "gibbs",
+        random_state: Seed = None,
+        draws: int = 500,
+    ) -> None:
+        self.shape = shape
+        self.sampler = sampler
+        self.random_state = random_state
+        self.draws = draws
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        x = as_vector(X, "X")
+        options = (self.shape, self.sampler, self.draws, self.random_state)
+        self._fit = fit = fit_spline(x, y, sample_weight, *options)
+        validate_data(self, X if hasattr(X, "columns") else x[:, None], skip_check_array=True)
+        self.knots_, self.values_, self.band_ = fit.knots, fit.values, fit  # type: ignore[assignment]
+        self.probability_linear_ = fit.probability_linear
+        self.noise_level_ = float(np.median(fit.draws.sigma)) if fit.draws else np.nan
+        self.diagnostics_ = fit.draws.diagnostics if fit.draws else {}
+        vars(self).pop("idata_", None)
+        return self
+
+    @cached_property
+    def idata_(self) -> Any:
+        """The draws of `curve` and `sigma` for ArviZ, built when first asked for."""
+        from riskbounds.estimators.bayes_arviz import inference_data
+
+        check_is_fitted(self)
+        if self._fit.draws is None:  # Displays and `hasattr` probe this name, so it cannot raise.
+            return None
+        return inference_data(self._fit.draws, self.knots_)
+
+    def pymc_model(self) -> Any:
+        """A new `pymc.Model` of the fitted posterior, to inspect, add to or sample."""
+        check_is_fitted(self)
+        return spline_model(self._fit.sampled("The model")[0])
+
+    def pymc_curve(self, X: ArrayLike) -> Any:
+        """Within `with pymc.Model()`: the curve at X under its prior, for a likelihood of yours."""
+        x = self._column(X)
+        return spline_prior(self._fit.sampled("The model")[0], x)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "idata_"}
