@@ -34,6 +34,8 @@ class Findings(NamedTuple):
 
 def _numeric(symbols: list[Formula], expr: Formula) -> Callable[[Array], Array]:
     """`expr` as a function of a (symbols, points) array; NaN where it is not a real number."""
+    huge = [q for q in expr.atoms(sympy.Rational) if abs(q.p) + q.q > 2**62]  # Past int64.
+    expr = expr.xreplace({q: q.evalf() for q in huge})
     function = sympy.lambdify(symbols, expr, ["scipy", "numpy"], docstring_limit=0)
 
     def evaluate(points: Array) -> Array:
@@ -53,7 +55,8 @@ def _margin(symbols: list[Formula], statement: Formula) -> Callable[[Array], Arr
         def relative(points: Array) -> Array:
             a, b = lhs(points), rhs(points)
             gap = (a - b) / (np.abs(a) + np.abs(b) + 1e-300)
-            return sign * (np.abs(gap) if statement.rel_op in ("==", "!=") else gap) + shift
+            size: Array = np.abs(gap) if statement.rel_op in ("==", "!=") else gap
+            return sign * size + shift
 
         return relative
     if statement in (sympy.true, sympy.false):
@@ -123,13 +126,13 @@ class _Region:
             moved = self.rng.random(POPULATION) < share
             points[row, moved] = (edge(points) * near)[moved]
         for rows, ratio in self.curved_edges:  # A secant step in logarithms, exact for powers.
-            moved = np.flatnonzero(self.rng.random(POPULATION) < share)
-            row, trial = self.rng.choice(rows, len(moved)), points[:, moved]
+            columns = np.flatnonzero(self.rng.random(POPULATION) < share)
+            along, trial = self.rng.choice(rows, len(columns)), points[:, columns]
             before = np.log(ratio(trial))
-            trial[row, np.arange(len(moved))] *= 2
-            target = self.rng.choice([0, 1e-3, -1e-3], len(moved))
+            trial[along, np.arange(len(columns))] *= 2
+            target = self.rng.choice([0, 1e-3, -1e-3], len(columns))
             factor = 2 ** ((target - before) / (np.log(ratio(trial)) - before))
-            points[row, moved] *= np.where(np.abs(np.log10(factor)) < DECADES, factor, 1)
+            points[along, columns] *= np.where(np.abs(np.log10(factor)) < DECADES, factor, 1)
         points[self.whole] = np.round(points[self.whole])
         return points
 

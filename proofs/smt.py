@@ -6,6 +6,7 @@ until it is confirmed.
 """
 
 import operator
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import reduce
@@ -182,9 +183,10 @@ def _attempt(form: Sequence[Formula], milliseconds: int, refinements: int) -> At
     formulas = list(map(translate, form))
     variables = {symbol: translate(symbol) for symbol in symbols_of(form)}
     formulas += translate.all_facts()
+    deadline = time.monotonic() + milliseconds / 1000
     for left in range(refinements, -1, -1):
         solver = z3.SolverFor("QF_NRA")
-        solver.set(timeout=milliseconds)
+        solver.set(timeout=max(1, int(1000 * (deadline - time.monotonic()))))
         solver.add(*formulas)
         answer = solver.check()
         if answer != z3.sat:
@@ -206,7 +208,8 @@ def prove(statement: Statement, facts: Sequence[Formula] = (), *, hard: bool = T
     parts = [*map(certainly, statement.given), *facts, goal]
     short = MILLISECONDS // 50
     changes = (_without_common_factors, _in_logs) if hard else (_in_logs, _without_common_factors)
-    turns = [(change, short, REFINEMENTS * hard) for change in changes]
+    refine = hard and any(part.has(sympy.log, sympy.exp) for part in parts)
+    turns = [(change, short, REFINEMENTS * refine) for change in changes]
     best = Attempt(False)
     for change, limit, refinements in turns:
         attempt = _attempt([_on_relations(part, change) for part in parts], limit, refinements)

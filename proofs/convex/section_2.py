@@ -1,6 +1,6 @@
 """Section 2: the risk bounds, Theorems 2.1 to 2.3, and the remarks on them."""
 
-from sympy import E, Min, Rational, exp, sqrt
+from sympy import And, E, Min, Rational, exp, sqrt
 
 from riskbounds.proofs import Claim, Definition, Equals, Examples, Follows, Holds, ge, le, positive
 from riskbounds.proofs.convex import bounds
@@ -82,7 +82,7 @@ lesser, combined = (
 combination = Claim(
     "convex/theorem-2.1/combination",
     r"The lesser of the bounds of Theorems 2.2 and 2.3 (left, with $\rho$ for the smooth rate) is "
-    "within a factor of that of Theorem 2.1. The factor exceeds 1 only at $n = 2$.",
+    "within a factor of that of Theorem 2.1. The factor is needed only at $n = 2$.",
     printed=le(lesser, Rational(27, 20) * combined),
     given=[Log >= least_log.printed.rhs],
     check=Holds(),
@@ -100,11 +100,13 @@ theorem_2_1 = Claim(
     assumes=["$C$ is 27/20 times the larger of the two theorems' constants."],
 )
 
+balance, unit_rate = h**4 + 1 / (n * h), bounds.smooth_rate.subs({sigma: 1, R: 1})
+
 smooth_exponent = Claim(
     "convex/remark-2.1/exponent",
     "A squared bias $h^4$, as two bounded derivatives give, and a variance $1/(nh)$ add up to at "
     r"least the rate of Theorem 2.2. At $h = n^{-1/5}$ they are twice that rate.",
-    printed=ge(h**4 + 1 / (n * h), bounds.smooth_rate.subs({sigma: 1, R: 1})),
+    printed=And(ge(balance, unit_rate), le(balance.subs(h, n ** Rational(-1, 5)), 2 * unit_rate)),
     check=Holds(),
 )
 
@@ -157,6 +159,18 @@ remark_2_4 = Claim(
     check=Follows(),
     uses=[remark_2_2, much_smaller, "convex/theorem-5.1"],
     assumes=["The lower bound of Theorem 5.1 holds for every estimator, and so for this one."],
+)
+
+smooth_balls = Claim(
+    "convex/remark-2.4/smooth-balls",
+    "Among twice differentiable functions, all balls of one radius have the same entropy, and it "
+    "is at least that of (7).",
+    check=Follows(),
+    uses=["convex/theorem-3.2"],
+    assumes=[
+        "Such functions take any values on the design. So each ball is a whole Euclidean ball, and "
+        r"holds a translate of $S(\phi_0, r)$."
+    ],
 )
 
 no_log = Claim(

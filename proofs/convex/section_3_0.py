@@ -143,6 +143,8 @@ curved_repair = Claim(
     origin="added",
 )
 
+small_radius = some_c / (2 * interpolated / r)
+
 curved = Claim(
     "convex/section-3/gamma-curved",
     r"If $\phi_0''$ lies between positive constants, $\Gamma(r; \phi_0)$ is at least a constant "
@@ -150,9 +152,9 @@ curved = Claim(
     printed=gamma >= some_c,
     given=spaced,
     check=Holds(
-        family={gamma: some_c / 2, r: some_c / (2 * interpolated / r)},
+        family={gamma: interpolated.subs(r, small_radius), r: small_radius},
         witness={n: 5, c1: 1, c2: 1},
-        steps=[interpolation, ("That is $c/2$ when $r$ equals", some_c / (2 * interpolated / r))],
+        steps=[interpolation, ("That is $c/2$ when $r$ equals", small_radius)],
     ),
     repair=curved_repair,
     consequence="slip",

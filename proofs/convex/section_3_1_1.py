@@ -45,7 +45,8 @@ whole, by_pieces = quantity(r"\ell^2(f, g)"), quantity(r"\sum_i \ell_i^2(f, g)")
 to_centre = Symbol(r"\ell(\phi, \phi_0)", nonnegative=True)
 gap = Symbol("(x_j - x_{j-1})", positive=True)
 a, b, d1, d2, d3, x, y = real("a b d_1 d_2 d_3 x y")
-copies, weight, radius, total = counting("j"), nonnegative("lambda"), *positive("rho s")
+copies, weight = counting("j"), nonnegative("lambda")
+radius, total = positive("rho s")
 
 eq_8 = Claim(
     "convex/eq-8",

@@ -63,7 +63,9 @@ interpolant = Definition(
     lead=r"\ell_1^2(\phi, \psi) = \frac{1}{n-2} \sum_{i=2}^{n-1} (\phi(x_i) - \psi(x_i))^2",
 )
 
-on_inner_points = {lemma.loss: inner_loss * (n - 2) / n, lemma.integral: inner_integral}
+# The inner points are a design of their own, which meets (3) with smaller constants.
+inner_design = {n: n - 2, c1: c1 * (n - 2) / n, c2: c2 * (n - 2) / n}
+on_inner_points = inner_design | {lemma.loss: inner_loss, lemma.integral: inner_integral}
 
 
 def differing_by(*values: Formula) -> dict[Formula, Formula]:

@@ -11,7 +11,7 @@ truth, fit, centre, noise = real(r"f_0 \hat\phi \phi_0 xi")
 misfit = Symbol(r"\ell^2(f_0, \phi_0)", nonnegative=True)
 apart = Symbol(r"\ell^2(\phi_0, \phi)", nonnegative=True)
 fit_misfit = Symbol(r"\ell^2(f_0, \phi)", nonnegative=True)
-product, correlation, t = *real("p Z"), nonnegative("t")
+product, correlation, t = real("p Z t")
 
 model = Definition(
     "convex/section-6/model",
@@ -49,8 +49,8 @@ expansion = Claim(
 
 basic = Claim(
     "convex/theorem-6.2/basic-inequality",
-    r"With (37) at $\phi = \hat\phi_{ls}$, and $Z$ the mean of $\xi (\hat\phi_{ls} - \phi_0)$, this "
-    "gives the basic inequality.",
+    r"With (37) at $\phi = \hat\phi_{ls}$, and $Z$ the mean of $\xi (\hat\phi_{ls} - \phi_0)$, "
+    "this gives the basic inequality.",
     printed=apart <= 2 * correlation,
     given=[fit_misfit - misfit <= 2 * correlation, fit_misfit >= eq_37.printed.rhs],
     check=Holds(),

@@ -60,7 +60,7 @@ lower = integral / c2
 lemma = Claim(
     "convex/lemma-7.4",
     r"With $\tilde f$ the broken line through $f$ on the design, the loss and the integral over "
-    "$[x_1, x_n]$ bound each other. The same holds over any run of two or more design points.",
+    "$[x_1, x_n]$ bound each other.",
     printed=And(lower <= loss, loss <= upper),
     given=spaced,
     check=Follows(test=Examples(on_even_design(p, q))),
@@ -101,7 +101,7 @@ two_cells = Claim(
 
 five_points = Claim(
     "convex/lemma-7.4/five-points",
-    "Over a run of five or more design points, 30/7 can replace the 6.",
+    "From five design points on, 30/7 can replace the 6.",
     printed=loss <= upper / Rational(7, 5),
     given=[*spaced, n >= 5],
     check=Follows(test=Examples(on_even_design(p, q, v, q, p))),

@@ -66,7 +66,7 @@ PARTS = [
     *map(without_e, [section_2.single_log, section_6.theorem_6_1]),
     *map(without_e, [s3.theorem, s11.eq_8, s11.piece_repair]),
     stated(section_2.no_log, section_2.no_log.printed.lhs <= some_C * (sigma**2 / n) ** 2),
-    tighter(section_2.smooth_exponent, half),
+    stated(section_2.smooth_exponent, section_2.balance >= 1.7 * section_2.unit_rate),
     tighter(section_2.much_smaller, 0.85),
     *map(tighter, [s3.least, s3.triple, s3.stride, s3.blocks]),
     stated(s3.curved_repair, s3.gamma >= Min(s3.curved_floor, n ** Rational(5, 2) * r)),
