@@ -2,8 +2,8 @@
 
 The pivot is |fit − truth| over the band's standard error, with σ known. Its quantiles are taken
 over all design points of straight, smooth and kinked truths, and again over the hardest points
-alone: the ends and the kink. The table holds the mean of the two, so that the band is a little
-wide on average and only a little narrow where it is worst.
+alone: the ends and the kink. The table blends the two, and leans towards the hardest points as
+the level rises: a high level is a promise about the worst case, a low one about the typical.
 """
 
 import numpy as np
@@ -28,7 +28,8 @@ def critical_values(replicates: int, seed: int) -> dict[float, float]:
         np.quantile(everywhere[:, [0, -1]], LEVELS),
         np.quantile(everywhere[-replicates:, 200], LEVELS),
     )
-    values = (np.quantile(everywhere, LEVELS) + hardest) / 2
+    share = 0.8 * np.array(LEVELS)
+    values = (1 - share) * np.quantile(everywhere, LEVELS) + share * hardest
     return dict(zip(LEVELS, values.round(3).tolist(), strict=True))
 
 

@@ -21,9 +21,12 @@ MOST_PASSES = 2000
 @kernel
 def active_set(x: Floats, y: Floats, w: Floats, increasing: bool) -> tuple[Indices, Floats]:
     """The knots, as indices, and the values there, of the fit to two or more points."""
+    corners = _own_corners(x, y)
+    if len(corners) and (not increasing or y[corners[1]] >= y[0]):
+        return corners, np.array([y[i] for i in corners])
     n = len(x)
     bits = int(np.log2(n))
-    shift = max(4, bits // 2 - 2)
+    shift = max(4, bits // 2 - 1)
     blocks = block_table(x, y, w, shift)
     sums, work = np.empty((len(blocks), 4)), np.empty(2 << shift)
 
@@ -52,6 +55,34 @@ def active_set(x: Floats, y: Floats, w: Floats, increasing: bool) -> tuple[Indic
         elif done > 2 * bits + 8:
             reach = min(2 * reach, n)
     return knots[:count], values[:count]
+
+
+@kernel
+def _own_corners(x: Floats, y: Floats) -> Indices:
+    """The corners of data that are convex but for rounding; none otherwise, in O(1) if noisy."""
+    hull, top = np.empty(min(len(x), 64), np.int64), 0
+    hull[0] = 0
+    for c in range(1, len(x)):
+        while top > 0:
+            a, b = hull[top - 1], hull[top]
+            height = (y[b] - y[a]) * (x[c] - x[b]) - (y[c] - y[b]) * (x[b] - x[a])
+            if height > ROUNDING * (x[c] - x[a]):
+                return hull[:0]
+            if height < -ROUNDING / 4 * (x[c] - x[a]):
+                break
+            top -= 1
+        top += 1
+        if top == len(hull):
+            short, hull = hull, np.empty(len(x), np.int64)
+            for k in range(top):
+                hull[k] = short[k]
+        hull[top] = c
+    for k in range(top):  # Many steps, each within rounding, can add up.
+        a, c = hull[k], hull[k + 1]
+        for b in range(a + 1, c):
+            if abs(y[a] + (y[c] - y[a]) * ((x[b] - x[a]) / (x[c] - x[a])) - y[b]) > 4 * ROUNDING:
+                return hull[:0]
+    return hull[: top + 1]
 
 
 @kernel

@@ -15,22 +15,22 @@ from scipy.special import ndtri, stdtrit
 from riskbounds.estimators.convex import ConvexFit
 from riskbounds.estimators.inputs import Floats, as_vector
 from riskbounds.estimators.jit import kernel
-from riskbounds.estimators.polyline import find_piece, polyline
+from riskbounds.estimators.polyline import polyline
 from riskbounds.estimators.variance import VarianceFunction, estimate_noise
 
 # Level: critical value, when σ is known.
 CRITICAL = {
-    0.1: 0.14,
-    0.3: 0.405,
-    0.5: 0.678,
-    0.68: 0.988,
-    0.8: 1.272,
-    0.9: 1.637,
-    0.95: 1.974,
-    0.98: 2.456,
-    0.99: 2.758,
-    0.995: 3.054,
-    0.999: 3.822,
+    0.1: 0.109,
+    0.3: 0.36,
+    0.5: 0.655,
+    0.68: 1.001,
+    0.8: 1.313,
+    0.9: 1.708,
+    0.95: 2.075,
+    0.98: 2.612,
+    0.99: 2.94,
+    0.995: 3.262,
+    0.999: 4.154,
 }
 
 
@@ -140,7 +140,7 @@ def _relative_error(knots: Floats, pieces: Floats, x: Floats) -> Floats:
     k = 0
     for i in range(len(x)):
         if not knots[k] <= x[i] < knots[k + 1]:
-            k = find_piece(knots, x[i])
+            k = min(max(int(np.searchsorted(knots, x[i], side="right")) - 1, 0), len(pieces) - 1)
         # A corner belongs to two pieces, and takes the larger error.
         for j in range(k - (k > 0 and x[i] == knots[k]), k + 1):
             d = min(max((x[i] - knots[j]) / (knots[j + 1] - knots[j]), -1e100), 1e100)

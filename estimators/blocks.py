@@ -73,16 +73,16 @@ def _scan_points(
     """Improve on `best` within a span of points, given the sums of `best_knot` outside it."""
     start, count = np.uint64(span[0]), np.uint64(span[1] - span[0])
     for step in range(count):
-        j = count - np.uint64(1) - step
-        p, _, line = _hats(piece, x[start + j])
-        after += w[start + j] * (line - y[start + j]) * p
-        work[j] = after
+        i = count - np.uint64(1) - np.uint64(step)
+        p, _, line = _hats(piece, x[start + i])
+        after += w[start + i] * (line - y[start + i]) * p
+        work[i] = after
     most, where = best
     for j in range(count):
         p, q, line = _hats(piece, x[start + j])
         pull = p * before + q * work[j]
         if pull > most:
-            most, where = pull, np.int64(start + j)
+            most, where = pull, np.int64(start + j)  # type: ignore[assignment]
         before += w[start + j] * (line - y[start + j]) * q
     return most, where
 

@@ -59,7 +59,7 @@ def convex_regression(
     design = standardise(*sort_rows(x, y, w), x_sign, y_sign)
 
     indices, values = _solve(design, monotone is not None, solver)
-    knots = design.x[indices]
+    knots = design.x.take(indices)
     fitted = polyline(knots, values, design.x)
     gap = optimality_gap(design.x, design.y, design.w, fitted, monotone is not None)
     gap /= design.y_spread
@@ -72,7 +72,12 @@ def convex_regression(
     order = int(x_sign)
     knots = knots[::order] / design.x_scale
     values = values[::order] / design.y_scale + design.y_centre
-    return ConvexFit(polyline(knots, values, x), knots, values, gap)
+    return ConvexFit(
+        polyline(knots, values, x, out=fitted if len(fitted) == len(x) else None),
+        knots,
+        values,
+        gap,
+    )
 
 
 def _solve(design: Design, increasing: bool, solver: str) -> tuple[Indices, Floats]:

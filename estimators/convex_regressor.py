@@ -36,7 +36,7 @@ class ConvexRegression(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         validate_data(self, X if hasattr(X, "columns") else x[:, None], skip_check_array=True)
         self.knots_, self.values_, self.optimality_gap_ = fit.knots, fit.values, fit.optimality_gap
         self._rows = (x.copy(), y.copy(), None if w is None else w.copy())
-        vars(self).pop("band_", None)
+        self.__dict__.pop("band_", None)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:

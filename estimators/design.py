@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from riskbounds.estimators.inputs import Floats
+from riskbounds.estimators.inputs import Floats, Indices
 from riskbounds.estimators.jit import kernel
 
 UNWEIGHTED = np.empty(0)
@@ -36,17 +36,49 @@ def sort_rows(x: Floats, y: Floats, w: Floats | None) -> tuple[Floats, Floats, F
         x, y, w = x[used], y[used], w[used]
     if _is_sorted(x):
         return x, y, w
-    order = np.argsort(x)
-    return x[order], y[order], None if w is None else w[order]
+    order = _rough_order(x)
+    ordered = x.take(order)
+    if not _is_sorted(ordered):
+        repair = np.argsort(ordered, kind="stable")  # Near-linear on nearly sorted input.
+        order, ordered = order.take(repair), ordered.take(repair)
+    return ordered, y.take(order), None if w is None else w.take(order)
+
+
+def _rough_order(x: Floats) -> Indices:
+    """The order of x, but for very close values: a plain sort of x's leading bits and the index.
+
+    That is several times as fast as `np.argsort`.
+    """
+    low, high = _extremes(x)
+    bits = len(x).bit_length()
+    keys = np.empty(len(x), np.int64)
+    _pack(x, low, _unit_scale(high - low, "x"), bits, keys)
+    keys.sort()
+    keys &= (1 << bits) - 1
+    return keys
+
+
+@kernel
+def _pack(x: Floats, low: float, scale: float, bits: int, keys: Indices) -> None:
+    steps = float(1 << (61 - bits))
+    for i in range(len(x)):
+        keys[i] = int((x[i] - low) * scale * steps) << bits | i
+
+
+def _extremes(values: Floats) -> tuple[float, float]:
+    # On small arrays, these two cost a fraction of the calls to `min` and `max`.
+    return values.item(values.argmin()), values.item(values.argmax())
 
 
 def standardise(x: Floats, y: Floats, w: Floats | None, x_sign: float, y_sign: float) -> Design:
     """The standard form of rows from `sort_rows`."""
-    low, high = float(y.min()), float(y.max())
-    x_scale = x_sign * _unit_scale(float(x[-1]) - float(x[0]), "x")
+    low, high = _extremes(y)
+    x_scale = x_sign * _unit_scale(x.item(-1) - x.item(0), "x")
     y_scale = y_sign * _unit_scale(high - low, "y")
     centre = low + (high - low) / 2
-    w_scale = 1.0 if w is None else _unit_scale(float(w.max()), "sample_weight")
+    w_scale = 1.0 if w is None else _unit_scale(_extremes(w)[1], "sample_weight")
+    if x_sign < 0:
+        x, y, w = x[::-1].copy(), y[::-1].copy(), None if w is None else w[::-1].copy()
     out = np.empty((3, len(x)))
     m = _pool(x, y, UNWEIGHTED if w is None else w, x_scale, centre, y_scale, w_scale, out)
     spread = (high - low) * abs(y_scale) or 1.0
@@ -79,18 +111,27 @@ def _pool(
     out: Floats,
 ) -> int:
     """Write each distinct x, its mean y and its total weight to `out`; return their number."""
-    n, m = len(x), -1
-    last = total = moment = 0.0
-    for step in range(n):
-        i = step if x_scale > 0 else n - 1 - step
-        position, value = x[i] * x_scale, (y[i] - centre) * y_scale
-        weight = max(w[i] * w_scale, SMALLEST_GAP) if len(w) else 1.0
-        if m < 0 or position - last > SMALLEST_GAP:
-            m += 1
-            last, total, moment = position, weight, weight * value
-            out[0, m], out[1, m], out[2, m] = position, value, weight
-        else:
-            total += weight
-            moment += weight * value
-            out[1, m], out[2, m] = moment / total, total
-    return m + 1
+    position, value, weight = out[0], out[1], out[2]
+    for i in range(len(x)):
+        position[i], value[i] = x[i] * x_scale, (y[i] - centre) * y_scale
+        weight[i] = 1.0
+    for i in range(len(w)):
+        weight[i] = max(w[i] * w_scale, SMALLEST_GAP)
+    tied = False
+    for i in range(len(x) - 1):
+        tied |= position[i + 1] - position[i] <= SMALLEST_GAP
+    return _merge_ties(position, value, weight) if tied else len(x)
+
+
+@kernel
+def _merge_ties(x: Floats, y: Floats, w: Floats) -> int:
+    m = i = 0
+    while i < len(x):
+        position, first, total, moment = x[i], y[i], 0.0, 0.0
+        while i < len(x) and x[i] - position <= SMALLEST_GAP:
+            total += w[i]
+            moment += w[i] * (y[i] - first)  # Equal values keep their mean exactly.
+            i += 1
+        x[m], y[m], w[m] = position, first + moment / total, total
+        m += 1
+    return m

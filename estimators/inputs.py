@@ -16,10 +16,7 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
 
     The result may be the caller's own array, so it must not be written to.
     """
-    array = _convert(values, name)
-    if not _all_finite(array if array.ndim == 1 else array.reshape(-1)):
-        _refuse(array, ~np.isfinite(array), f"{name} must be finite")
-    return array
+    return _finite(_convert(values, name), name)
 
 
 def as_vector(values: ArrayLike, name: str, rows: int | None = None) -> Floats:
@@ -36,7 +33,7 @@ def as_vector(values: ArrayLike, name: str, rows: int | None = None) -> Floats:
         raise ValueError(
             f"{name} must have one value for each of the {rows} rows, but has {len(array)}."
         )
-    return as_floats(array, name)
+    return _finite(array, name)
 
 
 def as_weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None:
@@ -80,6 +77,12 @@ def _convert(values: ArrayLike, name: str) -> Floats:
     if isinstance(values, np.ma.MaskedArray):
         return np.where(values.mask, np.nan, floats)
     return floats
+
+
+def _finite(array: Floats, name: str) -> Floats:
+    if not _all_finite(array if array.ndim == 1 else array.reshape(-1)):
+        _refuse(array, ~np.isfinite(array), f"{name} must be finite")
+    return array
 
 
 def _refuse(array: Floats, wrong: NDArray[np.bool_], requirement: str) -> None:

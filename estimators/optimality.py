@@ -35,19 +35,31 @@ def optimality_gap(x: Floats, y: Floats, w: Floats, fitted: Floats, increasing: 
 
 @kernel
 def _bulge(x: Floats, fitted: Floats) -> float:
-    """The greatest height of a point above the chord of its neighbours 1, 4, 16, ... away.
+    """The greatest height of a point above the chord of its neighbours 1, 8, 64, ... away.
 
     Nearest neighbours alone would miss a gentle concave stretch on a fine design.
     """
     worst, stride, last = 0.0, 1, len(x) - 1
-    while stride < last:
-        x0, f0, x1, f1 = x[0], fitted[0], x[stride], fitted[stride]
+    heights = np.empty(256)
+    for start in range(0, last - 1, 256):  # Nearest neighbours, in vector instructions.
+        count, higher = np.uint64(min(256, last - 1 - start)), False
+        for j in range(count):
+            i = np.uint64(start) + j
+            heights[j] = _height(x, fitted, i, i + np.uint64(1), i + np.uint64(2))
+            higher |= heights[j] > worst
+        if higher:
+            worst = heights[:count].max()
+    while 8 * stride < last:
+        stride *= 8
         for middle in range(stride, last, stride):
-            i = np.uint64(min(middle + stride, last))
-            x2, f2 = x[i], fitted[i]
-            height = (f1 - f0) * (x2 - x1) - (f2 - f1) * (x1 - x0)
-            if height > worst * (x2 - x0):
-                worst = height / (x2 - x0)
-            x0, f0, x1, f1 = x1, f1, x2, f2
-        stride *= 4
+            worst = max(
+                worst, _height(x, fitted, middle - stride, middle, min(middle + stride, last))
+            )
     return worst
+
+
+@kernel
+def _height(
+    x: Floats, f: Floats, a: int | np.uint64, b: int | np.uint64, c: int | np.uint64
+) -> float:
+    return float(f[b] - f[a] - (f[c] - f[a]) * ((x[b] - x[a]) / (x[c] - x[a])))

@@ -9,22 +9,11 @@ LARGEST = float(np.finfo(np.float64).max)
 RUN = 64
 
 
-def polyline(knots: Floats, values: Floats, x: Floats) -> Floats:
+def polyline(knots: Floats, values: Floats, x: Floats, out: Floats | None = None) -> Floats:
     """The curve through (knots, values) at x, in any order. Always finite."""
-    out = np.empty(len(x))
+    out = np.empty(len(x)) if out is None else out
     _evaluate(knots, values, x, out)
     return out
-
-
-@kernel
-def find_piece(knots: Floats, position: float) -> int:
-    """The k with knots[k] ≤ position < knots[k + 1], or the nearer end piece."""
-    k, size = np.uint64(0), np.uint64(len(knots) - 1)
-    while size > 1:  # The same steps for every position, so no branch is mispredicted.
-        half = size >> np.uint64(1)
-        k += half * np.uint64(knots[k + half] <= position)
-        size -= half
-    return np.int64(k)  # type: ignore[return-value]
 
 
 @kernel
@@ -38,15 +27,29 @@ def _evaluate(knots: Floats, values: Floats, x: Floats, out: Floats) -> None:
     if len(knots) == 1:
         out.fill(values[0])
         return
+    pieces = np.empty(RUN, np.uint64)
+    k = 0
     for start in range(0, len(x), RUN):
         run = range(np.uint64(start), np.uint64(min(start + RUN, len(x))))
-        k = find_piece(knots, x[start])
         left, right, v_left, v_right = knots[k], knots[k + 1], values[k], values[k + 1]
-        inside = True
+        # Sorted x mostly stays on the last piece, or else within the next RUN pieces.
+        reach = min(k + RUN + 1, len(knots) - 1)
+        inside, near, horizon = True, True, knots[reach]
         for i in run:
             inside &= (left <= x[i]) & (x[i] < right)
+            near &= (left <= x[i]) & (x[i] < horizon)
             out[i] = _line(left, right, v_left, v_right, x[i])
-        if not inside:
+        if inside:
+            continue
+        # Bisect for the whole run in step: nothing waits, and no branch is mispredicted.
+        pieces.fill(k if near else 0)
+        size = reach - k if near else len(knots) - 1
+        while size > 1:
+            half = np.uint64(size >> 1)
             for i in run:
-                k = find_piece(knots, x[i])
-                out[i] = _line(knots[k], knots[k + 1], values[k], values[k + 1], x[i])
+                j = pieces[i % np.uint64(RUN)]
+                pieces[i % np.uint64(RUN)] = j + half * np.uint64(knots[j + half] <= x[i])
+            size -= size >> 1
+        for i in run:
+            k = np.int64(pieces[i % np.uint64(RUN)])  # type: ignore[assignment]
+            out[i] = _line(knots[k], knots[k + 1], values[k], values[k + 1], x[i])

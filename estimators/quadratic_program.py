@@ -31,7 +31,7 @@ def quadratic_program(x: Floats, y: Floats, w: Floats, increasing: bool) -> tupl
     depth = bends * gaps[:-1] * gaps[1:] / (gaps[:-1] + gaps[1:])
     knots = np.flatnonzero(np.r_[True, depth > 1e-13, True])
     table = np.array(
-        [point_moments(x, y, w, a, b, x[a], x[b]) for a, b in pairwise(knots)]
+        [point_moments(x, y, w, a, b, x[a], x[b]) for a, b in pairwise(knots.tolist())]
     )
     values = theta[knots]
     count, _ = drop_knots(x, y, w, knots, table, values, increasing, False, len(x))

@@ -19,8 +19,8 @@ CHORD_FREEDOM = 18 / 35
 MOST_BINS = 128
 # The fall in scaled deviance that each parameter of log v must earn.
 PENALTY = 7.0
-# No bin counts as quieter than this share of the typical one, so that v stays positive.
-QUIETEST = 1e-4
+# No bin counts as quieter than this share of the average, so that v stays positive.
+QUIETEST = 1e-8
 
 
 class VarianceFunction(NamedTuple):
@@ -129,27 +129,31 @@ def _bin_scatter(
 
 def _smooth(observed: Floats, freedom: Floats, rank: Floats) -> Floats:
     """The best log-linear spline through the bins' variances, by penalised gamma deviance."""
-    observed = np.maximum(observed, QUIETEST * np.median(observed[observed > 0]))
+    observed = np.maximum(observed, QUIETEST * observed.mean())
     observed /= np.average(observed, weights=freedom)
     rank = (rank - rank[0]) / (rank[-1] - rank[0])
-    best, best_pieces = np.ones(len(rank)), 0
+    v = np.ones(len(rank))
+    fits, scatters = {0: v}, []
     for pieces in (1, 2, 4, 8, 16):
         if len(rank) <= pieces or freedom.sum() < 10 * pieces:
             break
         hats = np.maximum(1 - abs(rank[:, None] * pieces - np.arange(pieces + 1)), 0)
         root = np.sqrt(freedom)
         projection = hats @ (np.linalg.pinv(hats * root[:, None]) * root)
-        log_v = np.log(best)
+        log_v = np.log(v)
         for _ in range(50):  # Fisher scoring, with steps short enough not to overshoot.
             step = projection @ (observed * np.exp(-log_v) - 1)
             size = abs(step).max()
             log_v += step / max(size, 1.0)
             if size < 1e-3:
                 break
-        v = np.exp(log_v)
-        # Heavy tails scatter the bins more than Gaussian noise would, and must not pass as trend.
-        scatter = freedom @ (observed / v - 1) ** 2 / max(len(rank) - pieces - 1, 1)
-        gain = freedom @ (observed / best - observed / v + np.log(best / v))
-        if gain > PENALTY * (pieces - best_pieces) * max(scatter / 2, 1.0):
-            best, best_pieces = v, pieces
-    return best
+        v = fits[pieces] = np.exp(log_v).clip(observed.min(), observed.max())
+        scatters.append(freedom @ (observed / v - 1) ** 2 / max(len(rank) - pieces - 1, 1))
+    # Heavy tails scatter the bins more than Gaussian noise would, and must not pass as trend.
+    # The simplest spline overstates that scatter by its misfit; the richest absorbs outliers.
+    scatter = min(scatters[0], 3 * scatters[-1]) if scatters else 0.0
+    price = PENALTY * max(scatter / 2, 1.0)
+    return min(
+        (freedom @ (observed / v + np.log(v)) + price * pieces, pieces, v)
+        for pieces, v in fits.items()
+    )[2]
