@@ -1,12 +1,16 @@
 """The right sides of the paper's upper bounds, without their unknown constant C."""
 
-from sympy import Min, Rational, sqrt
+from sympy import Min, Rational, Symbol, sqrt
 
-from riskbounds.proofs import nonnegative, positive
+from riskbounds.proofs import nonnegative
 from riskbounds.proofs.convex.notation import R, k, log_factor, n, sigma
 
 approximation = nonnegative(r"\ell_k") ** 2
-infimum = positive(r"\inf_\alpha")
+infimum = Symbol(
+    r"\left[\inf_{\alpha \in \mathcal{P}} \left(\ell^2(\phi_0, \alpha) + "
+    r"\frac{\sigma^2 k^{5/4}(\alpha)}{n}\right)\right]",
+    positive=True,
+)
 
 # What one piecewise affine convex function with k pieces costs. `infimum` is the least cost.
 trade_off = approximation + sigma**2 * k ** Rational(5, 4) / n

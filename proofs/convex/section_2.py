@@ -44,10 +44,9 @@ distance_from_affine = Definition(
 
 pieces = Definition(
     "convex/section-2/pieces",
-    r"$\mathcal{P}$ holds the piecewise affine convex functions, and $\mathcal{P}_k$ those with "
-    r"$k(\alpha) \le k$ pieces. In the bounds, $\inf_\alpha$ stands for this infimum.",
-    lead=r"\inf_{\alpha \in \mathcal{P}} \left(\ell^2(\phi_0, \alpha) + "
-    r"\frac{\sigma^2 k^{5/4}(\alpha)}{n}\right)",
+    r"The piecewise affine convex functions, and those among them with at most $k$ pieces. "
+    r"$k(\alpha)$ is the least number of pieces of $\alpha$.",
+    lead=r"\mathcal{P}, \quad \mathcal{P}_k = \{\alpha \in \mathcal{P} : k(\alpha) \le k\}",
 )
 
 theorem_2_2 = Claim(

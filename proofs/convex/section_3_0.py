@@ -149,7 +149,7 @@ curved = Claim(
     "convex/section-3/gamma-curved",
     r"If $\phi_0''$ lies between positive constants, $\Gamma(r; \phi_0)$ is at least a constant "
     "that does not depend on $r$.",
-    printed=gamma >= some_c,
+    printed=ge(gamma, some_c),
     given=spaced,
     check=Holds(
         family={gamma: interpolated.subs(r, small_radius), r: small_radius},
@@ -158,7 +158,8 @@ curved = Claim(
     ),
     repair=curved_repair,
     consequence="slip",
-    effect=r"It fails only for radii below the order $n^{-5/2}$, and no proof uses it.",
+    effect=r"At a curved function, $\Gamma(r; \phi_0)$ stays above a constant only for radii of "
+    "order $n^{-5/2}$ or more. No proof uses the remark.",
 )
 
 curved_class = Definition(

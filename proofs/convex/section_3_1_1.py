@@ -170,7 +170,8 @@ spacing = Claim(
     ),
     repair=spacing_repair,
     consequence="slip",
-    effect="The factor $m$ belongs in (3), not in the gap. The next display uses it correctly.",
+    effect="The gaps between the $u_j$ are printed $m$ times too large. The next display uses "
+    "the right ones.",
 )
 
 rescaled = {

@@ -138,8 +138,10 @@ uniform_bound = Claim(
     uses=[hinge],
     repair=uniform_repair,
     consequence="proof",
-    effect="The last interval can reach almost to 1, where neither this bound nor the cover built "
-    "on it holds. Only its part below 1/2 is needed, so Theorem 3.3 stands.",
+    effect="The last dyadic interval can reach almost to 1, where neither the uniform bound nor "
+    "the cover built on it holds. Only its part below 1/2 is needed, so the theorem "
+    "stands.",
+    place="Proof of Theorem 3.3",
 )
 
 one_cell = Claim(

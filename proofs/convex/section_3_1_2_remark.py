@@ -52,7 +52,7 @@ radius = Claim(
     uses=[norm],
     repair=radius_repair,
     consequence="slip",
-    effect="1/3 is the squared norm. Multiples of the spikes serve for any $B$.",
+    effect=r"$B \ge 1/3$ should be $B^2 \ge 1/3$. Multiples of the spikes serve for any $B$.",
 )
 
 distance = Claim(

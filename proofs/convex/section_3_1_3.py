@@ -107,8 +107,8 @@ inner_bound = Claim(
     ),
     repair=inner_repair,
     consequence="proof",
-    effect=r"Lemma 7.4 divides by $n$ and $\ell_1^2$ by $n - 2$. It fails for $n \le 6$ only. "
-    r"With $\delta = \epsilon \sqrt{c_1/12}$, and $n = 3$ treated apart, (16) stands.",
+    effect=r"The bound on $\ell_1^2$ misses a factor $n/(n-2)$, and fails for $n \le 6$. With "
+    r"$\delta = \epsilon \sqrt{c_1/12}$, and $n = 3$ treated apart, (16) stands.",
 )
 
 inner_large_n = Claim(
@@ -174,8 +174,9 @@ rescaled_norm = Claim(
     uses=[stretch],
     repair=radius_repair,
     consequence="slip",
-    effect="The length $x_n - x_1$ should divide, not multiply. This is the cause of the error in "
-    "(15).",
+    effect="In the radius of the rescaled class, $x_n - x_1$ should divide, not multiply. This "
+    "causes the error in (15).",
+    place="After (15)",
 )
 
 even_span = c2 * (n - 1) / n
@@ -205,7 +206,8 @@ eq_15 = Claim(
     ),
     repair=radius_repair,
     consequence="slip",
-    effect="The next display follows from the corrected (15), so nothing changes.",
+    effect="The radius in (15) is too small. The next display follows from the corrected one, so "
+    "nothing changes.",
 )
 
 unit_interval = Claim(

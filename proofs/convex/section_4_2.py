@@ -198,7 +198,8 @@ least_delta = Claim(
     ),
     repair=floor_repair,
     consequence="slip",
-    effect="It fails only for two points with $c_1 > 1$. Any constant serves the proof.",
+    effect=r"$\delta_0 \ge \sigma^2 A/n$ fails for two points with $c_1 > 1$. A fifth of it "
+    "holds, and serves the proof.",
 )
 
 eq_28 = Claim(

@@ -2,7 +2,7 @@
 
 from sympy import Or, Rational, Symbol
 
-from riskbounds.proofs import Claim, Definition, Equals, Follows, Holds, le, nonnegative, real
+from riskbounds.proofs import Claim, Definition, Equals, Follows, Holds, le, real
 from riskbounds.proofs.convex.notation import Log, k, n, sigma
 from riskbounds.proofs.convex.section_2 import remark_2_2, theorem_2_1
 from riskbounds.proofs.convex.section_4_0 import TAIL, theorem_4_1

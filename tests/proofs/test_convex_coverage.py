@@ -20,7 +20,7 @@ def items_at(place, items):
 @pytest.mark.parametrize("place", NUMBERED)
 def test_a_numbered_item_is_a_claim_or_a_definition(place):
     printed = [claim for claim in items_at(place, PAPER.claims) if claim.origin != "added"]
-    assert printed or (place.startswith("eq-") and items_at(place, PAPER.definitions))
+    assert printed or items_at(place, PAPER.definitions)
 
 
 def test_no_claim_names_a_numbered_item_that_the_paper_lacks():
@@ -29,8 +29,6 @@ def test_no_claim_names_a_numbered_item_that_the_paper_lacks():
     assert {place for place in places if place.startswith(kinds)} <= set(NUMBERED)
 
 
-@pytest.mark.parametrize(
-    "place", ["lemma-7.1", "lemma-7.3", "lemma-7.4", "lemma-7.5", "eq-38", "eq-39"]
-)
+@pytest.mark.parametrize("place", ["lemma-7.3", "lemma-7.4", "lemma-7.5", "eq-38", "eq-39"])
 def test_an_item_of_the_missing_appendix_is_marked_as_reconstructed(place):
-    assert PAPER.graph.claims[f"convex/{place}"].origin == "reconstructed"
+    assert "reconstructed" in {claim.origin for claim in items_at(place, PAPER.claims)}

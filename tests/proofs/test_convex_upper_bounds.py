@@ -146,7 +146,7 @@ def test_the_distance_between_spikes_agrees_with_quadrature(j, d):
 
 def test_the_table_of_constants_gives_each_gain():
     outcome = constants.check(constants, Context())
-    gains = [row[-1] for row in outcome.exhibits[0].rows]
+    gains = [float(row[-1].removesuffix("×")) for row in outcome.exhibits[0].rows]
     assert gains == pytest.approx([2, 3 / 0.805, np.sqrt(6), 1, 1], abs=0.005)
 
 

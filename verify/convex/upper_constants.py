@@ -62,7 +62,7 @@ def _compare(claim: Claim, context: Context) -> Outcome:
         "Printed against best constants",
         ["Where", "Constant", "Printed", "Best", "Gain"],
         [
-            [where, what, _cell(printed), _cell(best), round(float(printed / best), 2)]
+            [where, what, _cell(printed), _cell(best), f"{float(printed / best):.3g}×"]
             for where, what, printed, best in rows
         ],
         caption="The gain is the printed constant over the best one. The lemmas are reconstructed "
