@@ -174,6 +174,8 @@ def drop_knots(
         for k in range(1, count - 1):
             before, after = x[knots[k]] - x[knots[k - 1]], x[knots[k + 1]] - x[knots[k]]
             old, new = _bend(values, k, before, after), _bend(target, k, before, after)
+            if flat and k == 1:  # Without this knot the next piece is flat too, however long.
+                old, new = values[2] - values[1], target[2] - target[1] - ROUNDING / 4
             steps[k] = _step_to_zero(old, new)
             step = min(step, steps[k])
         if not step <= 1:

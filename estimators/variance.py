@@ -78,14 +78,14 @@ def estimate_noise(x: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) 
     y = (y - design.y_centre) * design.y_scale
     # The design's weights are the rows' times a power of two; bring them back to mean 1.
     pooled = design.w if w is None else design.w * (len(x) / design.w.sum())
-    bins = np.zeros((min(MOST_BINS, max(len(x) // 6, 1)), 4))
+    bins = np.zeros((min(MOST_BINS, max(len(x) // 6, 1)), 5))
     rows = (x, y, UNWEIGHTED if w is None else w)
     _bin_scatter(rows, (design.x, design.y, pooled), design.x_scale, bins)
-    squares, freedom, counts, sums = bins[bins[:, 1] > 0].T
+    squares, freedom, counts, sums, fourths = bins[bins[:, 1] > 0].T
 
     variance, v = VarianceFunction(x[:1].copy(), np.ones(1)), np.ones(len(counts))
     if len(counts) > 1 and squares.any():
-        v = _smooth(squares / freedom, freedom, (counts.cumsum() - counts / 2) / counts.sum())
+        v = _smooth(squares, fourths, freedom, counts.cumsum() - counts / 2)
         if v.min() < v.max():
             v /= np.average(v, weights=counts)
             knots, first = np.unique(x[0] + sums / counts / design.x_scale, return_index=True)
@@ -103,37 +103,41 @@ def _bin_scatter(
     x_scale: float,
     bins: Floats,
 ) -> None:
-    """Add to each bin its sum of squares, degrees of freedom, rows and sum of x."""
+    """Add to each bin its sum of squares, degrees of freedom, rows, x and fourth powers."""
     row_x, row_y, row_w = rows
     x, y, w = points
     i, n, m = 0, len(row_x), len(x)
     bins_per_row = len(bins) / n
     for j in range(m):
-        start, squares = i, 0.0
+        start, squares, fourths = i, 0.0, 0.0
         while i < n and (j == m - 1 or row_x[i] * x_scale < x[j + 1]):
-            squares += (row_w[i] if len(row_w) else 1.0) * (row_y[i] - y[j]) ** 2
+            square = (row_w[i] if len(row_w) else 1.0) * (row_y[i] - y[j]) ** 2
+            squares, fourths = squares + square, fourths + square**2
             i += 1
         freedom = i - start - 1.0
         if 0 < j < m - 1:
             q = (x[j] - x[j - 1]) / (x[j + 1] - x[j - 1])
             distance = y[j - 1] + q * (y[j + 1] - y[j - 1]) - y[j]
             spread = (1 - q) ** 2 / w[j - 1] + 1 / w[j] + q**2 / w[j + 1]
-            squares += CHORD_FREEDOM * distance**2 / spread
+            square = distance**2 / spread
+            squares += CHORD_FREEDOM * square
+            fourths += CHORD_FREEDOM * square**2
             freedom += CHORD_FREEDOM
         k = int(start * bins_per_row)
         bins[k, 0] += squares
         bins[k, 1] += freedom
         bins[k, 2] += i - start
         bins[k, 3] += (i - start) * (x[j] - x[0])
+        bins[k, 4] += fourths
 
 
-def _smooth(observed: Floats, freedom: Floats, rank: Floats) -> Floats:
+def _smooth(squares: Floats, fourths: Floats, freedom: Floats, rank: Floats) -> Floats:
     """The best log-linear spline through the bins' variances, by penalised gamma deviance."""
-    observed = np.maximum(observed, QUIETEST * observed.mean())
-    observed /= np.average(observed, weights=freedom)
+    overall = squares.sum() / freedom.sum()
+    observed = np.maximum(squares / freedom / overall, QUIETEST)
     rank = (rank - rank[0]) / (rank[-1] - rank[0])
     v = np.ones(len(rank))
-    fits, scatters = {0: v}, []
+    fits = {0: v}
     for pieces in (1, 2, 4, 8, 16):
         if len(rank) <= pieces or freedom.sum() < 10 * pieces:
             break
@@ -148,10 +152,8 @@ def _smooth(observed: Floats, freedom: Floats, rank: Floats) -> Floats:
             if size < 1e-3:
                 break
         v = fits[pieces] = np.exp(log_v).clip(observed.min(), observed.max())
-        scatters.append(freedom @ (observed / v - 1) ** 2 / max(len(rank) - pieces - 1, 1))
     # Heavy tails scatter the bins more than Gaussian noise would, and must not pass as trend.
-    # The simplest spline overstates that scatter by its misfit; the richest absorbs outliers.
-    scatter = min(scatters[0], 3 * scatters[-1]) if scatters else 0.0
+    scatter = (fourths / overall / overall / fits.get(2, v) ** 2).sum() / freedom.sum() - 1
     price = PENALTY * max(scatter / 2, 1.0)
     return min(
         (freedom @ (observed / v + np.log(v)) + price * pieces, pieces, v)

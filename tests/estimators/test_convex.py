@@ -225,3 +225,12 @@ def test_the_fit_band_and_tests_load_no_heavy_library():
         "assert not {'sklearn', 'scipy.stats', 'cvxpy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_an_increasing_fit_gets_past_a_dense_cluster_at_the_left_end(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.random(50) ** 30
+    y = x + 0.01 * rng.standard_normal(50)
+    expected = dense_fit(x, y, np.ones(50), monotone="increasing")
+    assert_allclose(convex_regression(x, y, monotone="increasing").fitted, expected, atol=1e-9)
