@@ -23,7 +23,7 @@ def active_set(x: Floats, y: Floats, w: Floats, increasing: bool) -> tuple[Indic
     """The knots, as indices, and the values there, of the fit to two or more points."""
     corners = _own_corners(x, y)
     if len(corners) and (not increasing or y[corners[1]] >= y[0]):
-        return corners, np.array([y[i] for i in corners])
+        return corners, y[corners]
     n = len(x)
     bits = int(np.log2(n))
     shift = max(4, bits // 2 - 1)

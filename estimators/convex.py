@@ -60,7 +60,7 @@ def convex_regression(
 
     indices, values = _solve(design, monotone is not None, solver)
     knots = design.x.take(indices)
-    fitted = polyline(knots, values, design.x)
+    fitted = values if len(knots) == len(design.x) else polyline(knots, values, design.x)
     gap = optimality_gap(design.x, design.y, design.w, fitted, monotone is not None)
     gap /= design.y_spread
     if gap > LARGEST_GAP:

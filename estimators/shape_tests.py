@@ -19,6 +19,8 @@ FINE_BINS = 256
 COARSE_BINS = (3, 8, 24, 96)
 NULL_DRAWS = 400
 FALSE_ALARM = 0.01
+# With fewer rows unequal variance can go unnoticed, so a wild bootstrap must agree.
+FEW_ROWS = 100
 
 
 class ShapeCheck(NamedTuple):
@@ -54,7 +56,7 @@ class ShapeTests:
         self._coarse = [_bin_means(*self._fine, count) for count in COARSE_BINS]
         self._testable = len(self._fine[0]) > 2 and len(x) > 3
         if self._testable:
-            self._line_squares = _line_squares(x, y, w)
+            self._line_squares = float(_line_residuals(x, y, w) ** 2 @ w)
             self._testable = self._line_squares > rounding * w.sum()
         self._corners = _null_corners(self._fine[0], self._fine[2]) if self._testable else None
 
@@ -71,10 +73,23 @@ class ShapeTests:
         fit = convex_regression(x, y, w, shape)
         if len(fit.knots) == 2:
             return 1.0
-        left = max(1 - _line_squares(x, fit.fitted, w) / self._line_squares, 0.0)
+        left = max(1 - _line_residuals(x, fit.fitted, w) ** 2 @ w / self._line_squares, 0.0)
         rest = self._rows - 2 - self._corners
         tails = np.where(rest > 0, betainc(np.maximum(rest, 1) / 2, self._corners / 2, left), 1.0)
-        return float(np.mean(np.where(self._corners > 0, tails, 0.0)))
+        p_value = float(np.mean(np.where(self._corners > 0, tails, 0.0)))
+        return (
+            max(p_value, self._wild_p_value(shape, 1 - left)) if self._rows < FEW_ROWS else p_value
+        )
+
+    def _wild_p_value(self, shape: str, share: float) -> float:
+        """How often the line's residuals, with random signs, let the shape remove this share."""
+        x, y, w = self._fine
+        residuals = _line_residuals(x, y, w)
+        within_bins = max(self._line_squares - w @ residuals**2, 0.0)
+        draws = np.random.default_rng(0).choice([-1, 1], (NULL_DRAWS, len(x))) * residuals
+        fits = np.array([convex_regression(x, draw, w, shape).fitted for draw in draws])
+        totals = within_bins + _line_residuals(x, draws, w) ** 2 @ w
+        return float(np.mean(_line_residuals(x, fits, w) ** 2 @ w >= (share - 1e-12) * totals))
 
     def check(self, shape: str = "convex", monotone: str | None = None) -> ShapeCheck:
         """Test the shape at the 1% level and, if it fails, look for one that passes."""
@@ -119,12 +134,12 @@ def _bin_means(x: Floats, y: Floats, w: Floats, count: int) -> tuple[Floats, Flo
     return np.add.reduceat(w * x, starts) / total, np.add.reduceat(w * y, starts) / total, total
 
 
-def _line_squares(x: Floats, y: Floats, w: Floats) -> float:
-    """The residual sum of squares of the weighted least-squares line."""
-    x, y = x - w @ x / w.sum(), y - w @ y / w.sum()
+def _line_residuals(x: Floats, y: Floats, w: Floats) -> Floats:
+    """The residuals of the weighted least-squares line, along the last axis of y."""
+    x, y = x - w @ x / w.sum(), y - (y @ w / w.sum())[..., None]
     weighted = w * x
-    y -= x * (weighted @ y / (weighted @ x))
-    return float(np.einsum("i,i,i", w, y, y))
+    y -= x * (y @ weighted / (weighted @ x))[..., None]
+    return y
 
 
 def _null_corners(x: Floats, w: Floats) -> Floats:

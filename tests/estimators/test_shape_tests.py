@@ -50,7 +50,11 @@ def error_rates(n, growth, replicates):
 @pytest.mark.parametrize("growth", [0, 4])
 @pytest.mark.parametrize(
     ("n", "replicates"),
-    [(200, 150), *(pytest.param(n, 1000, marks=pytest.mark.slow) for n in (20, 100, 1000))],
+    [
+        (20, 60),
+        (200, 150),
+        *(pytest.param(n, 1000, marks=pytest.mark.slow) for n in (20, 100, 1000)),
+    ],
 )
 def test_a_straight_truth_is_rarely_rejected(n, growth, replicates):
     lines, alarms = error_rates(n, growth, replicates)
