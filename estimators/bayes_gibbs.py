@@ -25,7 +25,9 @@ class Gibbs:
         self._table = chain_table(posterior)
         self._beta = np.zeros((chains, len(posterior.knots)))
         self._slabs = np.tile([posterior.scale, 0.0], (chains, 1))
-        self.least_thinning = 3 + min(int(posterior.most_active) // 20, 5)
+        # Many active knots mix more slowly, and on a fine grid a second try is dear.
+        slowness = max(int(posterior.most_active) // 20, len(posterior.knots) // 100)
+        self.least_thinning = 3 + min(slowness, 5)
         self.most_thinning = max(64, min(2048, int(2**21 / (1 + posterior.most_active) ** 2)))
 
     def sample(self, draws: int, thinning: int) -> Trace:

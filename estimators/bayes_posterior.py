@@ -78,7 +78,9 @@ class Posterior(NamedTuple):
         return gain
 
 
-def posterior(x: Floats, y: Floats, w: Floats, knots: Floats, most_active: float) -> Posterior:
+def posterior(
+    x: Floats, y: Floats, w: Floats, knots: Floats, slab: Floats, most_active: float
+) -> Posterior:
     """The posterior given rows sorted by x, which runs from 0 to 1."""
     cells = _cell_moments(x, y, w, knots, np.searchsorted(x, knots))
     diagonal = np.append(cells[:, PP], 0.0) + np.append(0.0, cells[:, QQ])
@@ -103,7 +105,7 @@ def posterior(x: Floats, y: Floats, w: Floats, knots: Floats, most_active: float
     squares = (w @ y**2 - np.sum((lines @ response) ** 2)) * (1 + ROUNDING)
     return Posterior(
         knots,
-        _slab(knots),
+        slab,
         float(min(most_active, len(knots) - 2)),
         (gram + gram.T) / 2,
         hinges @ response,
@@ -134,15 +136,6 @@ def log_subset_prior(inner: int, most_active: float) -> Floats:
 def _quadrature() -> tuple[Floats, Floats]:
     nodes, weights = np.polynomial.legendre.leggauss(96)
     return (nodes + 1) / 2, weights
-
-
-def _slab(knots: Floats) -> Floats:
-    """How densely the knots lie, as seen from each: 1 on an even grid.
-
-    Where a skewed design crowds the knots, a bend that the data can see is a large change of slope.
-    """
-    rank, t = np.linspace(0, 1, len(knots))[1:-1], knots[1:-1]
-    return np.concatenate([[1.0], rank**2 / t + (1 - rank) ** 2 / (1 - t), [1.0]])
 
 
 @kernel

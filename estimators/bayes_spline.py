@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from riskbounds.estimators.bayes_posterior import Posterior, posterior
 from riskbounds.estimators.convex import ConvexFit
@@ -11,6 +12,7 @@ from riskbounds.estimators.inputs import Floats
 FEWEST_INTERVALS = 48
 # A hinge closer than this to an end, in units of the range of x, is lost in rounding.
 MARGIN = 1e-12
+WINDOW = 9
 
 
 class Spline(NamedTuple):
@@ -44,7 +46,10 @@ def build_spline(x: Floats, y: Floats, w: Floats, pilot: ConvexFit, sign: float)
     most_active = 2 * len(pilot.knots) + 4
     line = level + height * (z_mean + slope * (places - t_mean))
     unit = float(sign * spread * height)
-    return Spline(posterior(t, z, w, places, most_active), knots[first], line, unit)
+    slab = _crowding(places)
+    if len(pilot.knots) - 2 > WINDOW:
+        slab *= _steepness(pilot.values / height, (pilot.knots - origin) / span, places, slab)
+    return Spline(posterior(t, z, w, places, slab, most_active), knots[first], line, unit)
 
 
 def _spread(residuals: Floats, w: Floats) -> float:
@@ -73,3 +78,27 @@ def _choose_knots(x: Floats, corners: Floats, signal: float) -> Floats:
 def _quantiles(ordered: Floats, most: int) -> Floats:
     count = min(most, len(ordered))
     return ordered[np.arange(count) * (len(ordered) - 1) // max(count - 1, 1)]
+
+
+def _crowding(places: Floats) -> Floats:
+    """How densely the knots lie, as seen from each: 1 on an even grid.
+
+    Where a skewed design crowds the knots, a bend that the data can see is a large change of slope.
+    """
+    rank, t = np.linspace(0, 1, len(places))[1:-1], places[1:-1]
+    return np.concatenate([[1.0], rank**2 / t + (1 - rank) ** 2 / (1 - t), [1.0]])
+
+
+def _steepness(values: Floats, corners: Floats, places: Floats, crowding: Floats) -> Floats:
+    """A factor for slabs where the pilot's changes of slope are of another order than elsewhere.
+
+    On 1/x they span many decades, and no single scale suits them all. A running median ignores
+    lone kinks, and the first factor of e is taken for noise, so for most data this is 1.
+    """
+    gaps = np.maximum(np.diff(corners), MARGIN)
+    changes = abs(np.diff(np.diff(values) / gaps)) / np.interp(corners[1:-1], places, crowding)
+    sizes = np.median(sliding_window_view(np.log(changes + MARGIN), WINDOW), axis=1)
+    sizes -= np.median(sizes)
+    middles = corners[1 + WINDOW // 2 :][: len(sizes)]
+    factor: Floats = np.exp(np.interp(places, middles, sizes - sizes.clip(-1, 1)))
+    return factor

@@ -1,0 +1,62 @@
+"""`riskbounds compare`: least squares beside the Bayesian spline, on a table."""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from riskbounds.cli import options
+
+CURVES = "curves.csv"
+DRAWS = "draws.nc"
+
+
+@click.command("compare")
+@options.x
+@options.y
+@options.shape
+@click.option(
+    "--sampler",
+    type=click.Choice(["gibbs", "pymc"], case_sensitive=False),
+    default="gibbs",
+    show_default=True,
+    help="Both draw from the same posterior. PyMC takes minutes.",
+)
+@options.table
+@options.seed
+@options.jobs
+@options.out
+@options.as_json
+def command(
+    table: options.TableFile,
+    x: str | None,
+    y: str | None,
+    shape: str,
+    sampler: str,
+    seed: int,
+    jobs: int,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Set convex or concave least squares beside the Bayesian spline, on TABLE.
+
+    TABLE is CSV, TSV, a workbook or Parquet; - reads standard input. Both curves and their bands
+    are saved as curves.csv, and the posterior draws as draws.nc, for arviz.from_netcdf.
+    """
+    from riskbounds.cli.output import csv_file, output, progress
+    from riskbounds.cli.tables import read_sample
+    from riskbounds.verify.compare import compare
+
+    with output(
+        "compare", out, as_json, label=table.path.stem, inputs=[table.path], extras=[CURVES, DRAWS]
+    ) as run:
+        sample = read_sample(table, x, y)
+        chosen = table.as_options() | {"x": sample.x_name, "y": sample.y_name}
+        with progress("Fitting") as advance:
+            result, columns, spline = compare(sample, shape, sampler, seed, jobs, chosen, advance)
+        files = {CURVES: csv_file(columns)}
+        if spline.draws is not None:
+            from riskbounds.estimators.bayes_arviz import save_draws
+
+            files[DRAWS] = partial(save_draws, spline.draws, spline.knots)
+        run.save(result, files)
