@@ -73,7 +73,7 @@ class ShapeTests:
         fit = convex_regression(x, y, w, shape)
         if len(fit.knots) == 2:
             return 1.0
-        left = max(1 - _line_residuals(x, fit.fitted, w) ** 2 @ w / self._line_squares, 0.0)
+        left = max(1 - float(_line_residuals(x, fit.fitted, w) ** 2 @ w) / self._line_squares, 0.0)
         rest = self._rows - 2 - self._corners
         tails = np.where(rest > 0, betainc(np.maximum(rest, 1) / 2, self._corners / 2, left), 1.0)
         p_value = float(np.mean(np.where(self._corners > 0, tails, 0.0)))
@@ -85,7 +85,7 @@ class ShapeTests:
         """How often the line's residuals, with random signs, let the shape remove this share."""
         x, y, w = self._fine
         residuals = _line_residuals(x, y, w)
-        within_bins = max(self._line_squares - w @ residuals**2, 0.0)
+        within_bins = max(self._line_squares - float(w @ residuals**2), 0.0)
         draws = np.random.default_rng(0).choice([-1, 1], (NULL_DRAWS, len(x))) * residuals
         fits = np.array([convex_regression(x, draw, w, shape).fitted for draw in draws])
         totals = within_bins + _line_residuals(x, draws, w) ** 2 @ w
@@ -136,10 +136,11 @@ def _bin_means(x: Floats, y: Floats, w: Floats, count: int) -> tuple[Floats, Flo
 
 def _line_residuals(x: Floats, y: Floats, w: Floats) -> Floats:
     """The residuals of the weighted least-squares line, along the last axis of y."""
-    x, y = x - w @ x / w.sum(), y - (y @ w / w.sum())[..., None]
+    x = x - w @ x / w.sum()
+    residuals: Floats = y - (y @ w / w.sum())[..., None]
     weighted = w * x
-    y -= x * (y @ weighted / (weighted @ x))[..., None]
-    return y
+    residuals -= x * (residuals @ weighted / (weighted @ x))[..., None]
+    return residuals
 
 
 def _null_corners(x: Floats, w: Floats) -> Floats:
