@@ -34,8 +34,8 @@ def command(
 ) -> None:
     """Fit a convex or concave curve to TABLE by least squares.
 
-    TABLE is CSV, TSV, a workbook or Parquet; - reads standard input. The fitted values are saved
-    as fitted.csv.
+    TABLE is CSV, TSV, a workbook or Parquet; - reads standard input. The fitted values and
+    their 95% band are saved as fitted.csv.
     """
     from riskbounds.cli.output import csv_file, output
     from riskbounds.cli.tables import read_sample

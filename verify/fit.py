@@ -4,17 +4,22 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from riskbounds.estimators import convex_regression
+from riskbounds.estimators.band import convex_band
+from riskbounds.estimators.convex import convex_regression
+from riskbounds.estimators.design import sort_rows
+from riskbounds.estimators.inputs import as_observations
+from riskbounds.estimators.shape_tests import ShapeTests
+from riskbounds.verify import curves
+from riskbounds.verify.moments import Array, finite
 from riskbounds.verify.records import Figure, FitResult, Knot, Series, Table
-from riskbounds.verify.sample import MAX_DRAWN, Sample
+from riskbounds.verify.sample import Sample
 
 BLOCK = 1 << 15
 MAX_LISTED = 50
 SECONDS_PER_DAY = 86_400
-
-Array = NDArray[np.float64]
 
 
 def fit(
@@ -29,21 +34,44 @@ def fit(
     >>> round(result.rss, 9), columns["fitted"].round(9).tolist()
     (6.0, [1.0, 1.0, 1.0])
     """
-    curve = convex_regression(sample.x, sample.y, sample.weights, shape=shape, monotone=monotone)
-    rss = _sum_of_squares(sample, curve.fitted)
+    rows = sort_rows(*as_observations(sample.x, sample.y, sample.weights))
+    curve = convex_regression(*rows, shape=shape, monotone=monotone)
+    columns = {"fitted": curve.predict(sample.x)}
+    rss = _sum_of_squares(sample, columns["fitted"])
+    band, tests = convex_band(curve, *rows), ShapeTests(*rows)
+    check, p_linear = tests.check(shape, monotone), tests.line_p_value(shape)
+
+    notes = list(sample.notes)
+    grid = curves.grid(rows[0], sample.x_dates, curve.knots)
+    line = Series("Fit", grid.tolist(), curve.predict(grid).tolist())
+    try:
+        low, high = band.interval(grid).T.tolist()
+        line = replace(line, label="Fit, with its 95% band", low=low, high=high)
+        columns["low"], columns["high"] = band.interval(sample.x).T
+    except ValueError as error:
+        notes.append(f"There is no band. {error}")
+    if "low" in columns and not band.variance.constant:
+        notes.append(f"{curves.uneven_noise(band)} The band follows it.")
+
     places = sample.as_given(curve.knots)
     if sample.x_dates:
         places = np.datetime_as_string(places, unit="auto")
     knots = list(map(Knot, places.tolist(), curve.values.tolist()))
-    kind = f"{shape}, {monotone}" if monotone else shape
+    kind = curves.kind_of(shape, monotone)
+    conclusion = _conclusion(sample, kind, len(knots), rss)
+    if check.contradicted:
+        notes.insert(0, conclusion)
+        conclusion = curves.contradiction(shape, monotone, check, "do not trust this fit")
+    elif "low" in columns and len(knots) > 2:
+        verdict = "The data speak against" if p_linear < 0.05 else "The data do not rule out"
+        conclusion += f" {verdict} a straight line ({curves.p_value(p_linear)})."
     result = FitResult(
         title=f"{kind.capitalize()} fit of {sample.y_name} on {sample.x_name}",
-        conclusion=_conclusion(sample, kind, len(knots), rss),
-        notes=sample.notes,
+        conclusion=conclusion,
+        notes=notes,
         exhibits=[
-            _figure(sample, curve.knots, curve.values),
+            _figure(sample, line, curve.knots, curve.values),
             _knot_table(sample, knots, curve.knots, curve.values),
-            _evidence(sample, rss, curve.optimality_gap),
         ],
         options={**(options or {}), "shape": shape, "monotone": monotone},
         n=len(sample.x),
@@ -51,8 +79,12 @@ def fit(
         rss=rss,
         knots=knots,
         optimality_gap=curve.optimality_gap,
+        noise=finite(band.noise_level),
+        p_linear=p_linear,
+        better_shape=check.shape if check.contradicted else None,
     )
-    return result, {"fitted": curve.fitted}
+    result.exhibits.append(_evidence(sample, result))
+    return result, columns
 
 
 def _sum_of_squares(sample: Sample, centre: Array) -> float:
@@ -87,21 +119,16 @@ def _spread(count: int, most: int) -> NDArray[np.intp]:
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
-def _figure(sample: Sample, knots: Array, values: Array) -> Figure:
-    drawn = _spread(len(knots), MAX_DRAWN)
-    x, y = knots[drawn].tolist(), values[drawn].tolist()
-    series = [sample.points(), Series("Fit", x, y)]
-    marked = len(knots) <= MAX_LISTED
-    return Figure(
-        "Data and fit",
-        sample.x_name,
-        sample.y_name,
-        [*series, Series("Knots", x, y, "markers")] if marked else series,
-        "The fit is straight between its knots."
-        if marked
-        else f"The {len(knots):,} knots are too many to mark.",
-        x_dates=sample.x_dates,
-    )
+def _figure(sample: Sample, line: Series, knots: Array, values: Array) -> Figure:
+    series = [sample.points(), line]
+    caption = f"The {len(knots):,} knots are too many to mark."
+    if len(knots) <= MAX_LISTED:
+        series.append(Series("Knots", knots.tolist(), values.tolist(), "markers"))
+        caption = "The fit is straight between its knots."
+    if line.low:
+        caption += " The band is for the curve at each x in turn, not for new observations."
+    title = "Data and fit"
+    return Figure(title, sample.x_name, sample.y_name, series, caption, x_dates=sample.x_dates)
 
 
 def _knot_table(sample: Sample, knots: list[Knot], x: Array, y: Array) -> Table:
@@ -123,7 +150,7 @@ def _knot_table(sample: Sample, knots: list[Knot], x: Array, y: Array) -> Table:
     )
 
 
-def _evidence(sample: Sample, rss: float, gap: float) -> Table:
+def _evidence(sample: Sample, result: FitResult) -> Table:
     mean = np.average(sample.y, weights=sample.weights)
     total = _sum_of_squares(sample, np.broadcast_to(mean, sample.y.shape))
     varies = total > 0 and np.ptp(sample.y) > 0
@@ -133,9 +160,11 @@ def _evidence(sample: Sample, rss: float, gap: float) -> Table:
         [
             ["Rows used", len(sample.x)],
             ["Rows left out", sample.left_out],
-            ["Residual sum of squares", rss],
-            ["Share of variance explained", 1 - rss / total if varies else None],
-            ["Optimality gap", float(f"{gap:.2g}")],
+            ["Residual sum of squares", result.rss],
+            ["Share of variance explained", 1 - result.rss / total if varies else None],
+            ["Noise level (standard deviation)", result.noise],
+            ["p-value of a straight line against the shape", float(f"{result.p_linear:.2g}")],
+            ["Optimality gap", float(f"{result.optimality_gap:.2g}")],
         ],
         "The optimality gap is the largest breach of the conditions that define the exact fit, "
         "relative to the spread of y. Rounding alone leaves about 1e-15.",

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from scipy.optimize import lsq_linear
 
 from riskbounds.cli.main import main
+from riskbounds.estimators import ConvexRegression
 
 ENGEL = Path(__file__).parents[2] / "examples" / "engel.csv"
 
@@ -93,3 +94,22 @@ def test_a_large_table_with_every_point_a_knot_has_a_small_report():
     fit("-", table="x,y\n" + "".join(f"{i},{i * i}\n" for i in range(30_000)))
     assert len(json.loads(saved("result.json"))["knots"]) > 10_000
     assert len(saved("report.html")) < 500_000
+
+
+def test_engel_as_convex_is_contradicted_first_and_concave_is_named():
+    result = json.loads(fit(ENGEL, "--json").stdout)
+    assert result["conclusion"].startswith("The data contradict a convex curve")
+    assert result["better_shape"] == "concave"
+    assert json.loads(fit(ENGEL, "--shape", "concave", "--json").stdout)["better_shape"] is None
+
+
+def test_the_saved_band_is_the_estimators_row_by_row():
+    x, y = np.loadtxt(ENGEL, delimiter=",", skiprows=1).T
+    fit(ENGEL, "--shape", "concave")
+    rows = csv.DictReader(saved("fitted.csv", "fit-engel").splitlines())
+    band = np.array([[float(row["low"]), float(row["high"])] for row in rows])
+    assert band == pytest.approx(ConvexRegression("concave").fit(x, y).predict_interval(x))
+
+
+def test_a_fit_through_every_row_says_that_it_has_no_band():
+    assert "There is no band" in fit("-", table="x,y\n1,3\n2,0\n3,4\n").stdout

@@ -1,0 +1,48 @@
+"""What `fit` and `compare` both say about a curve: where to draw it, and what to warn of."""
+
+import math
+
+import numpy as np
+
+from riskbounds.estimators.band import Band
+from riskbounds.estimators.shape_tests import ShapeCheck
+from riskbounds.verify.moments import Array
+from riskbounds.verify.sample import MAX_DRAWN
+
+
+def grid(x: Array, dates: bool, *marks: Array) -> Array:
+    """Even steps over sorted x (in whole days or seconds, for dates), and the marks, thinned."""
+    even = np.linspace(x[0], x[-1], 201)
+    if dates:
+        unit = 1 if (x % 86_400).any() else 86_400
+        even = (np.round(even / unit) * unit).clip(x[0], x[-1])
+    thinned = [places[:: math.ceil(len(places) / MAX_DRAWN)] for places in marks]
+    return np.unique(np.concatenate([even, *thinned]))
+
+
+def kind_of(shape: str, monotone: str | None) -> str:
+    return f"{shape}, {monotone}" if monotone else shape
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+
+
+def contradiction(shape: str, monotone: str | None, check: ShapeCheck, distrust: str) -> str:
+    """The sentence that leads a summary when the data contradict the shape asked for."""
+    remedy = "they are neither convex nor concave"
+    if check.shape:
+        options = f"--shape {check.shape}"
+        if monotone:
+            options += f" --monotone {check.monotone}" if check.monotone else " without --monotone"
+        remedy = f"a {kind_of(check.shape, check.monotone)} curve does fit them, so use {options}"
+    kind = kind_of(shape, monotone)
+    return (
+        f"The data contradict a {kind} curve ({p_value(check.p_value)}), so {distrust}: {remedy}."
+    )
+
+
+def uneven_noise(band: Band) -> str:
+    v = band.variance.values
+    ratio = math.sqrt(v.max() / v.min())
+    return f"The noise is {ratio:.2g} times as large in some places as in others."
