@@ -74,11 +74,10 @@ def enclose(expr: Formula, balls: Balls, point: Point | None = None) -> arb:
         if (
             expr.is_integer
             and not ball.is_exact()
-            and point is not None
-            and _is_modest(expr, point)
+            and (value := _exactly(expr.args[0], point)) is not None
         ):
-            value = expr.xreplace(point)  # A ball cannot tell that 3125^(1/5) is whole.
-            return enclose(value, {}) if value.is_Rational else ball
+            # A ball cannot tell that 3125^(1/5) is whole.
+            return enclose(expr.func(value), {}) if value.is_Rational else ball
         return ball
     return arb.nan()
 
@@ -103,12 +102,11 @@ def _truth(statement: Formula, balls: Balls, point: Point | None) -> bool | None
         gap = enclose(statement.lhs, balls, point) - enclose(statement.rhs, balls, point)
         if gap.is_zero() or gap > 0 or gap < 0:
             return bool(compare(gap, 0))
-        if point is None or not _is_modest(statement, point):
-            return None
-        if not gap.is_finite() and not _truth(defined(statement), balls, point):
+        if point is None or not (gap.is_finite() or _truth(defined(statement), balls, point)):
             return None
         # Balls never show a tie, and exact arithmetic does.
-        difference = sympy.expand((statement.lhs - statement.rhs).xreplace(point).doit())
+        if (difference := _exactly(statement.lhs - statement.rhs, point)) is None:
+            return None
         if difference.is_Rational:
             return bool(compare(difference, 0))
         return _truth(statement.func(difference, 0, evaluate=False), {}, None)
@@ -123,10 +121,22 @@ def _truth(statement: Formula, balls: Balls, point: Point | None) -> bool | None
     return None if None in parts else bool(statement.func(*parts))
 
 
-def _is_modest(formula: Formula, point: Point) -> bool:
-    """Whether exact arithmetic is quick: it is not for a power such as 3^(1234567/1000000)."""
-    exponents = (power.exp.xreplace(point) for power in formula.atoms(sympy.Pow))
-    return all(not e.is_Rational or abs(e.p) + e.q < 200 for e in exponents)
+def _exactly(expr: Formula, point: Point | None) -> Formula:
+    """The value at the point in exact arithmetic; None if that would be slow or in doubt."""
+    if point is None:
+        return None
+    values = dict(point)
+    balls = {symbol: enclose(value, {}) for symbol, value in point.items()}
+    # sympy takes the ceiling of (49^6 + 1)^(1/6) to be 49, so it is given no rounding to do.
+    for rounded in expr.atoms(sympy.floor, sympy.ceiling):
+        ball = enclose(rounded, balls, point) if rounded.free_symbols <= set(point) else arb.nan()
+        if not (ball.is_finite() and ball.is_exact()):
+            return None
+        values[rounded] = sympy.Integer(int(ball.unique_fmpz() or 0))
+    exponents = (power.exp.xreplace(values) for power in expr.atoms(sympy.Pow))
+    if any(e.is_Rational and abs(e.p) + e.q >= 200 for e in exponents):
+        return None
+    return sympy.expand(expr.xreplace(values).doit())
 
 
 def bounds(constant: Formula) -> tuple[Formula, Formula] | None:

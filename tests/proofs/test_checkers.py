@@ -2,7 +2,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 import pytest
-from sympy import Integral, Rational, exp, log, pi, sqrt, tan
+from sympy import Integer, Integral, Rational, ceiling, exp, log, pi, sqrt, tan
 
 from riskbounds.proofs import (
     Cited,
@@ -26,6 +26,7 @@ from riskbounds.proofs import (
     unspecified,
     value_of,
 )
+from riskbounds.proofs.intervals import truth_at
 
 h, x, sigma = positive("h x sigma")
 n, u = counting("n"), real("u")
@@ -165,3 +166,10 @@ def test_a_malformed_claim_says_what_to_change(fields, message):
 
 def test_a_bound_is_evaluated_from_its_formula():
     assert value_of(bandwidth, {sigma: 2, n: 32}) == pytest.approx(0.5)
+
+
+def test_a_ceiling_just_above_a_whole_number_is_not_rounded_down():
+    root, near = ceiling(n ** Rational(1, 6)), [n >= 49**6, n <= 49**6 + 1]
+    assert truth_at([ge(root, 50)], {n: Integer(49**6 + 1)}) is True
+    assert truth_at([le(root, 49)], {n: Integer(49**6)}) is True
+    assert outcome(le(root, 49), Holds(), near).verdict == "refuted"
