@@ -73,18 +73,20 @@ class Simulated:
             [_row(c, result) for c, result in zip(comparisons, results, strict=True)],
         )
         exhibits = [*exhibits, table]
-        level = f"at a false-alarm level of {context.alpha:.2g}"
+        sampled = any(math.isfinite(c.measured.minus(c.limit).count) for c in comparisons)
+        method = f"Simulation, at a false-alarm level of {context.alpha:.2g},"
+        method = method if sampled else "Computation in floating point"
         if "contradicted" in results:
             worst = comparisons[results.index("contradicted")]
-            evidence = f"Simulation contradicts it {level}. {_describe(worst)} {finding}"
+            evidence = f"{method} contradicts it. {_describe(worst)} {finding}"
             return Outcome("refuted", evidence.strip(), exhibits=exhibits)
         if "undecided" in results:
             doubt = comparisons[results.index("undecided")]
-            evidence = f"Simulation cannot decide it {level}. {_describe(doubt)} {finding}"
+            evidence = f"{method} cannot decide it. {_describe(doubt)} {finding}"
             return Outcome("open", evidence.strip(), exhibits=exhibits)
-        holds = f"All {len(results)} comparisons hold" if results[1:] else "It holds"
+        holds = f"all {len(results)} comparisons" if results[1:] else "it"
         single = "" if results[1:] else f" {_describe(comparisons[0])}"
-        evidence = f"{holds} in simulation, tested {level}.{single} {finding}"
+        evidence = f"{method} bears out {holds}.{single} {finding}"
         return Outcome("supported", evidence.strip(), exhibits=exhibits)
 
 
