@@ -41,7 +41,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Check claims: all the built-in ones, those under an id prefix, or those in your files."""
-    from riskbounds.cli.output import output, progress
+    from riskbounds.cli.output import announce_compiling, output, progress
     from riskbounds.verify.audit import audit
     from riskbounds.verify.collect import is_file
 
@@ -57,6 +57,7 @@ def command(
                 time_limit=time_limit,
                 simulations=not no_simulations,
                 progress=advance,
+                in_worker=announce_compiling,
             )
         run.save(result)
     if strict and any(claim.verdict in ("refuted", "open") for claim in result.claims):

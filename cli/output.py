@@ -82,7 +82,7 @@ def output(
     with ExitStack() as stack:
         stack.enter_context(_stdout_to_stderr())
         if compiles:
-            stack.enter_context(_announce_compiling())
+            stack.callback(announce_compiling())
         yield run
     if run.result is None:
         return
@@ -145,9 +145,8 @@ def _stdout_to_stderr() -> Iterator[None]:
         os.close(saved)
 
 
-@contextmanager
-def _announce_compiling() -> Iterator[None]:
-    """Say so once if one of our kernels is not in numba's cache."""
+def announce_compiling() -> Callable[[], None]:
+    """Say so once if one of our kernels is not in numba's cache, until the result is called."""
     from numba.core import event
 
     class Notice(event.Listener):
@@ -162,5 +161,6 @@ def _announce_compiling() -> Iterator[None]:
         def on_end(self, event: Any) -> None:
             pass
 
-    with event.install_listener("numba:compile", Notice()):
-        yield
+    notice = Notice()
+    event.register("numba:compile", notice)
+    return lambda: event.unregister("numba:compile", notice)

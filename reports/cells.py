@@ -33,6 +33,8 @@ def cell_text(cell: Cell, digits: int = DIGITS) -> str:
         return _estimate(cell.mean, cell.se)
     if cell is None or not math.isfinite(cell):
         return UNKNOWN
+    if isinstance(cell, int):
+        return f"{cell:,}"
     if abs(cell) < 1e4:
         return f"{cell:z.{digits}g}"
     return f"{cell:,.0f}" if 10 ** (digits - 1) <= abs(cell) < 1e12 else f"{cell:,.{digits}g}"
@@ -54,6 +56,6 @@ def _estimate(mean: float | None, se: float | None) -> str:
         return f"{cell_text(mean)} ± {se:.2g}"
     decimals = 1 - math.floor(math.log10(se))
     size = math.floor(math.log10(max(abs(mean), se)))
-    if -4 <= size < 9:
+    if -3 <= size < 9:
         return f"{mean:z,.{max(decimals, 0)}f} ± {se:,.{max(decimals, 0)}f}"
     return f"{mean:.{decimals + size}e} ± {se:.1e}"

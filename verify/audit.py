@@ -71,7 +71,9 @@ def record(claim: Claim, outcome: Outcome, seconds: float = 0.0) -> ClaimRecord:
 _selected = cache(select)
 
 
-def _load(targets: tuple[str, ...]) -> None:
+def _load(targets: tuple[str, ...], first: Callable[[], object] | None) -> None:
+    if first:
+        first()
     _selected(targets)
 
 
@@ -139,11 +141,13 @@ def audit(
     time_limit: float | None = None,
     simulations: bool = True,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    in_worker: Callable[[], object] | None = None,
 ) -> AuditResult:
     """Check the claims under the given id prefixes and in the given .py files; by default, ours.
 
     Each check runs in a worker process. One that raises, crashes or outlasts `time_limit` seconds
-    is `open`, and so is each simulated claim if `simulations` is off.
+    is `open`, and so is each simulated claim if `simulations` is off. If any is to run, each
+    worker first calls `in_worker`.
 
     >>> audit("holder/balance/rate").claims[-1].verdict
     'proved'
@@ -167,7 +171,9 @@ def audit(
 
     calls = [[call(claim) for claim in batch] for batch in batches.values()]
     progress(len(own), len(selection.claims))
-    for done, result in isolated(calls, Call("", _load, (targets,), SECONDS["quick"]), jobs):
+    first = in_worker if simulated and simulations else None
+    prepare = Call("", _load, (targets, first), SECONDS["quick"])
+    for done, result in isolated(calls, prepare, jobs):
         if isinstance(result, BaseException):
             late = isinstance(result, TimeoutError)
             fate = f"ran past its limit of {done.seconds:g} s" if late else "ended its process"

@@ -109,6 +109,9 @@ class Simulation:
     ) -> Iterator[engine.Tally]:
         """The tally of each cell from `start` on, as it is completed."""
         cells, jobs = self.cells[start:], jobs or cpu_count()
+        if scheduler is None and jobs > 1:  # Compile once here, and not in every worker.
+            built_in = {k: v for k, v in self.estimators.items() if k in BUILT_IN}
+            engine.run([Regression("x**2").cell(200, 1)], built_in)
         return engine.stream(cells, self.estimators, self.seed, jobs, scheduler, progress)
 
     def result(self, tallies: Sequence[engine.Tally]) -> SimulateResult:

@@ -81,7 +81,7 @@ def test_failures_are_counted_and_shown(folder):
 @pytest.mark.parametrize(
     ("options", "says", "curves"),
     [
-        (["--truth", "x**2"], "κ₁ = 2 and κ₂ = 2", 3),
+        (["--truth", "x**2"], "κ₁ = 2 and κ₂ = 2", 4),
         (["--truth", "|x - 1/2|"], "(31) does not apply", 2),
         (["--truth", "x**2", "--noise", "bounded"], "needs Gaussian noise", 2),
         (["--truth", "x**2", "--design", "random"], "condition (3)", 1),

@@ -8,6 +8,7 @@ import numpy as np
 
 from riskbounds.proofs.convex.bounds import bound_2_1
 from riskbounds.proofs.convex.section_5 import eq_31, sample_size
+from riskbounds.proofs.convex.section_5_sharper import sharper
 from riskbounds.verify import engine
 from riskbounds.verify.convex.ingredients import ingredients
 from riskbounds.verify.convex.ladder import at
@@ -76,7 +77,8 @@ def _upper(problem: Regression, tallies: Tallies) -> tuple[Series, Table]:
         parts = ingredients(x, mean, sigma, GAPS[problem.design][0])
         bounds.append(parts.bound(bound_2_1))
         needed = [tally.risk(name).scaled(1 / bounds[-1]).record() for name in names]
-        rows.append([n, parts.distance, parts.low, parts.high, bounds[-1], *needed])
+        figures = (parts.distance, parts.low, parts.high, bounds[-1])
+        rows.append([n, *(float(f"{figure:.3g}") for figure in figures), *needed])
     columns = ["n", "𝔏(φ₀)", "Infimum, at least", "Infimum, at most", "Bound with C = 1"]
     table = Table(
         f"Theorem 2.1 at {_label(problem)}",
@@ -105,8 +107,16 @@ def _lower(problem: Regression, sizes: Sequence[int]) -> tuple[list[Series], str
     sizes = [n for n in sizes if at(spare, n, curvature=best, **how) >= 0]
     if not sizes:
         return [], f"{found} These sample sizes are too small for (31)."
-    values = [at(eq_31.printed, n, curvature=best, **how) for n in sizes]
-    return [series("(31), a worst case over N(φ₀)", sizes, values)], found
+    # Both fixed designs reach the ends of every stretch, as the sharper bound demands.
+    bounds = {"The sharpened (31)": sharper.printed.rhs, "(31)": eq_31.printed}
+    return [
+        series(
+            f"{name}, a worst case over N(φ₀)",
+            sizes,
+            [at(bound, n, curvature=best, **how) for n in sizes],
+        )
+        for name, bound in bounds.items()
+    ], found
 
 
 def _bounds(problem: Regression, tallies: Tallies) -> tuple[list[Series], list[Exhibit], str]:
@@ -152,7 +162,7 @@ def _verdict(label: str, n: int, tally: engine.Tally) -> str:
     lead, ratio = tally.difference(ranked[1], best), tally.ratio(best, ranked[1])
     if lead.value <= lead.margin(0.05):
         return f"{where}, {best} (risk {risk}) and {ranked[1]} cannot be told apart."
-    share = f"{ratio.value:.2g} ± {ratio.se:.1g} times that of {ranked[1]}"
+    share = f"{ratio.value:.2g} ± {ratio.se:.1g} times that of the next best, {ranked[1]}"
     return f"{where}, {best} has the lowest risk: {risk}, or {share}."
 
 
