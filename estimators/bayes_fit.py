@@ -176,8 +176,8 @@ def _converge(
 ) -> tuple[Trace, Floats, dict[str, float]]:
     """Sample ever longer, with the same number of draws kept, until the diagnostics pass."""
     thinning = chains.least_thinning
+    trace = chains.sample(draws, thinning)
     while True:
-        trace = chains.sample(draws, thinning)
         curves = posterior.curves(trace)
         r_hats, sizes = diagnose(np.concatenate([curves, trace.sigma[..., None]], axis=-1))
         r_hat, size = float(r_hats.max()), float(sizes.min())
@@ -194,4 +194,9 @@ def _converge(
                 f"{LEAST_SIZE}, but stopped at {r_hat:.3f} and {size:.0f} after "
                 f"{draws * thinning:,} steps of each chain. {remedy}."
             )
-        thinning = min(thinning * (2 if size > LEAST_SIZE / 2 else 4), chains.most_thinning)
+        if size > LEAST_SIZE / 4:  # Nearly there: thin what there is, and run as long again.
+            thinning *= 2
+            trace = trace.thinned_and(chains.sample(draws // 2, thinning))
+        else:  # Count it all as warm-up.
+            thinning = min(4 * thinning, chains.most_thinning)
+            trace = chains.sample(draws, thinning)

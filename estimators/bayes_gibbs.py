@@ -34,7 +34,7 @@ class Gibbs:
         """Continue each chain, keeping one sweep in `thinning`, after a warm-up."""
         p, chains = self._posterior, len(self._beta)
         model = (p.squares, p.dof, p.scale, log_subset_prior(len(p.knots) - 2, p.most_active))
-        counts = (min(draws // 6, 100), thinning, 2 + int(p.most_active) // 4)
+        counts = (min(draws // 10, 50), thinning, 2 + int(p.most_active) // 4)
         beta, scales = np.zeros((chains, draws, len(p.knots))), np.empty((chains, draws, 3))
         for chain in range(chains):
             self._table[BETA, 1:-1] = self._beta[chain, 1:-1]

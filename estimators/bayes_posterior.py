@@ -38,6 +38,12 @@ class Trace(NamedTuple):
     tilt: Floats
     divergences: int = 0
 
+    def thinned_and(self, later: "Trace") -> "Trace":
+        """Every second draw of this trace, followed by the later one."""
+        pairs = zip(self[:-1], later[:-1], strict=True)
+        beta, line, sigma, tau, tilt = (np.hstack([old[:, 1::2], new]) for old, new in pairs)
+        return Trace(beta, line, sigma, tau, tilt, self.divergences + later.divergences)
+
 
 class Posterior(NamedTuple):
     """The marginal density of (β, σ) is the prior times σ^(−dof)·exp(−RSS(β)/2σ²), where

@@ -99,6 +99,7 @@ class Nuts:
                 cores=min(self._jobs, self._chains),
                 random_seed=int(self._rng.integers(2**31)),
                 nuts_sampler="pymc",
+                target_accept=0.9,
                 var_names=names,
                 progressbar=False,
                 compute_convergence_checks=False,

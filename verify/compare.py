@@ -13,6 +13,7 @@ from riskbounds.estimators.convex import convex_regression
 from riskbounds.estimators.shape_tests import ShapeCheck, ShapeTests
 from riskbounds.verify import compare_exhibits as exhibits
 from riskbounds.verify.compare_exhibits import NAMES, Curve, Curves
+from riskbounds.verify.curves import contradiction, grid, uneven_noise
 from riskbounds.verify.moments import Array, Measured, Moments, finite
 from riskbounds.verify.records import CompareResult
 from riskbounds.verify.sample import MAX_DRAWN, Sample
@@ -143,14 +144,9 @@ def _curves(
     """Both fits and bands on one grid, and what the reader should know about them."""
     fit = convex_regression(x, y, shape=shape)
     band = convex_band(fit, x, y)
-    even = np.linspace(x[0], x[-1], 201)
-    if sample.x_dates:
-        unit = 1 if (x % 86_400).any() else 86_400
-        even = (np.round(even / unit) * unit).clip(x[0], x[-1])
     distinct = x[np.append(True, x[1:] > x[:-1])]
-    marks = (distinct if len(distinct) <= MAX_DRAWN else spline.knots, fit.knots)
-    thinned = [places[:: math.ceil(len(places) / MAX_DRAWN)] for places in marks]
-    grid = np.unique(np.concatenate([even, *thinned]))
+    marks = distinct if len(distinct) <= MAX_DRAWN else spline.knots
+    places = grid(x, sample.x_dates, marks, fit.knots)
 
     notes, curves = [], []
     for name, predict, interval in [
@@ -158,30 +154,21 @@ def _curves(
         (NAMES["bayes"], spline.predict, spline.interval),
     ]:
         try:
-            bounds = interval(grid)
+            bounds = interval(places)
         except ValueError as error:
-            bounds = np.full((len(grid), 2), np.nan)
+            bounds = np.full((len(places), 2), np.nan)
             notes.append(f"{name} has no band. {error}")
-        curves.append(Curve(predict(grid), bounds[:, 0], bounds[:, 1]))
+        curves.append(Curve(predict(places), bounds[:, 0], bounds[:, 1]))
     if spline.draws and not band.variance.constant:
-        v = band.variance.values
-        notes.append(
-            f"The noise is {math.sqrt(v.max() / v.min()):.2g} times as large in some places as in "
-            "others. Both bands follow it, and the spline gives noisy rows less weight."
-        )
-    return Curves(grid, *curves), notes
+        follow = "Both bands follow it, and the spline gives noisy rows less weight."
+        notes.append(f"{uneven_noise(band)} {follow}")
+    return Curves(places, *curves), notes
 
 
 def _conclusion(shape: str, check: ShapeCheck, errors: Errors, spline: SplineFit) -> str:
     """One sentence. A difference counts if it is beyond its 95% margin."""
     if check.contradicted:
-        p = "p < 0.001" if check.p_value < 0.001 else f"p = {check.p_value:.2g}"
-        remedy = (
-            f"a {check.shape} curve does fit them, so use --shape {check.shape}"
-            if check.shape
-            else "they are neither convex nor concave"
-        )
-        return f"The data contradict a {shape} curve ({p}), so trust neither fit: {remedy}."
+        return contradiction(shape, None, check, "trust neither fit")
     if len(spline.knots) == 1:
         return "Both fits are the mean of y, since x takes one value."
     if spline.draws is None:

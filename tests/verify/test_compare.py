@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+
+from riskbounds.estimators import convex_regression
+from riskbounds.verify.compare import compare
+from riskbounds.verify.records import decode, encode
+from riskbounds.verify.sample import Sample
+
+X = np.linspace(0, 1, 120)
+NOISE = 0.1 * np.random.default_rng(0).standard_normal(120)
+
+
+def result_of(x, y, **options):
+    return compare(Sample(x=np.array(x, float), y=np.array(y, float)), **options).result
+
+
+def test_with_ten_rows_the_errors_are_those_of_leaving_one_out():
+    x, y = X[::12], X[::12] ** 2 + NOISE[:10]
+    others = [(np.delete(x, i), np.delete(y, i), x[i]) for i in range(10)]
+    line = (y - [np.polyval(np.polyfit(u, v, 1), at) for u, v, at in others]) ** 2
+    lse = (y - [convex_regression(u, v).predict([at])[0] for u, v, at in others]) ** 2
+    result = result_of(x, y)
+    for found, losses in [
+        (result.cv_error["line"], line),
+        (result.cv_error["lse"], lse),
+        (result.cv_difference["lse"], lse - line),
+    ]:
+        assert (found.mean, found.se) == pytest.approx(
+            (losses.mean(), losses.std(ddof=1) / 10**0.5)
+        )
+
+
+@pytest.mark.parametrize(
+    ("truth", "start", "better"),
+    [
+        (X, "A straight line will do", None),
+        (-(X**2), "The data contradict a convex curve", "concave"),
+        (np.sin(12 * X), "The data contradict a convex curve", None),
+    ],
+)
+def test_the_conclusion_starts_with_what_matters_most(truth, start, better):
+    result = result_of(X, truth + NOISE)
+    assert result.conclusion.startswith(start)
+    assert result.better_shape == better
+    assert ". " not in result.conclusion
+
+
+def test_a_clear_bend_rules_out_the_line():
+    result = result_of(X, 3 * X**2 + NOISE)
+    assert "the data speak against a straight line (it predicts worse" in result.conclusion
+    assert result.probability_linear == 0
+    assert result.cv_error["bayes"].mean == pytest.approx(NOISE.var(), rel=0.2)
+
+
+def test_neither_jobs_nor_the_order_of_rows_changes_a_number():
+    x, y = X.round(1), X**2 + NOISE
+    one, two = result_of(x, y), result_of(x[::-1], y[::-1], jobs=2)
+    assert (one.cv_error, one.diagnostics) == (two.cv_error, two.diagnostics)
+    assert result_of(x, y, seed=1).cv_error != one.cv_error
+
+
+def test_the_listed_stretches_are_where_a_curve_leaves_the_others_band():
+    y = X**2 + NOISE + (X == 1) / 2  # Least squares follows a high last row all the way.
+    result, columns, _ = compare(Sample(x=X, y=y))
+    [table] = [exhibit for exhibit in result.exhibits if exhibit.title == "Where they disagree"]
+    listed = np.any([(a <= columns["x"]) & (columns["x"] <= b) for a, b, *_ in table.rows], axis=0)
+    outside = [
+        (columns[a] < columns[f"{b}_low"]) | (columns[a] > columns[f"{b}_high"])
+        for a, b in (("lse", "bayes"), ("bayes", "lse"))
+    ]
+    assert np.array_equal(listed, outside[0] | outside[1])
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "words"),
+    [
+        ([1], [2], "the mean of y"),
+        ([1, 1, 1, 1], [1, 2, 3, 5], "the mean of y"),
+        ([1, 2], [2, 5], "passes through every row"),
+        (X, 0 * X + 0.1, "passes through every row"),
+        (X, X**2, "passes through every row"),
+        ([1, 2, 3], [1, 3, 2], "too few rows"),
+        ([1, 1, 2, 2], [1, 2, 3, 5], "two values of x"),
+        ([1, 2, 3, 4], [3, 0, 2, 1], "straight line"),
+    ],
+)
+def test_tiny_and_exact_tables_say_what_cannot_be_known(x, y, words):
+    result = decode(encode(result_of(x, y)))
+    assert words in result.conclusion
+    assert set(result.cv_error) == {"lse", "bayes", "line"}
+
+
+def test_weights_are_refused_rather_than_ignored():
+    with pytest.raises(ValueError, match="without weights"):
+        compare(Sample(x=X, y=X + NOISE, weights=1 + X))
