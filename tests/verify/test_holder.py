@@ -87,4 +87,4 @@ def test_the_table_of_constants_agrees_with_a_numerical_minimum():
     least = (m**-4 / 320 + 4 * m).min()
     assert outcome.verdict == "proved"
     gains = [row[-1] for row in outcome.exhibits[0].rows[:4]]
-    assert gains == pytest.approx([80, 2, 16.25 / (8 + 1 / 320), 16.25 / least])
+    assert gains == [f"{gain:.3g}×" for gain in (80, 2, 16.25 / (8 + 1 / 320), 16.25 / least)]

@@ -8,8 +8,9 @@ from riskbounds.proofs.convex.section_5_sharper import large_n, lowered_cube, sh
 from riskbounds.verify.convex.hypercube import Hypercube
 from riskbounds.verify.convex.ladder import SIGMA, TRUTH, at
 from riskbounds.verify.convex.problems import fixed_design
+from riskbounds.verify.gains import gains_table
 from riskbounds.verify.moments import Measured
-from riskbounds.verify.records import Figure, Table
+from riskbounds.verify.records import Figure
 from riskbounds.verify.simulated import Comparison, Simulated, Study, series
 
 SIZES = [30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000]
@@ -37,11 +38,9 @@ def _compare(claim: Claim, context: Context) -> Outcome:
     gains = [gain(printed, best.printed) for *_, printed, best in IMPROVED]
     if not all(ratio.is_Rational and ratio > 1 for ratio in gains):
         return Outcome("open", f"The ratios are {gains}, and not all are numbers above 1.")
-    table = Table(
-        "Printed against best constants",
-        ["Where", "Constant", "Printed", "Best", "Gain"],
+    table = gains_table(
         [
-            [where, name, _factor(printed), _factor(best.printed.rhs), f"{float(ratio):.3g}×"]
+            (where, name, _factor(printed), _factor(best.printed.rhs), ratio)
             for (where, name, printed, best), ratio in zip(IMPROVED, gains, strict=True)
         ],
         "In the lower bounds, best means the best that this audit derives, for designs that reach "

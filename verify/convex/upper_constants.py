@@ -9,7 +9,7 @@ from riskbounds.proofs.convex import section_3_0, section_3_1_3, section_7_3, se
 from riskbounds.proofs.convex.notation import c1, c2, n, r
 from riskbounds.proofs.decide import decide
 from riskbounds.proofs.formulas import Statement
-from riskbounds.verify.records import Table
+from riskbounds.verify.gains import gains_table
 
 
 def _rows() -> list[tuple[str, str, Formula, Formula]]:
@@ -58,11 +58,9 @@ def _cell(constant: Formula) -> str:
 def _compare(claim: Claim, context: Context) -> Outcome:
     rows = _rows()
     least_gain = sympy.Min(*(printed / best for _, _, printed, best in rows))
-    table = Table(
-        "Printed against best constants",
-        ["Where", "Constant", "Printed", "Best", "Gain"],
+    table = gains_table(
         [
-            [where, what, _cell(printed), _cell(best), f"{float(printed / best):.3g}×"]
+            (where, what, _cell(printed), _cell(best), printed / best)
             for where, what, printed, best in rows
         ],
         caption="The gain is the printed constant over the best one. The lemmas are reconstructed "

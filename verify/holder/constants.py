@@ -17,17 +17,15 @@ from riskbounds.proofs.holder.sharper import (
     sharper_bound,
 )
 from riskbounds.proofs.holder.worked import with_constants
-from riskbounds.verify.records import Estimate, Table
+from riskbounds.verify.gains import Row, gains_table
 
 
-def _row(
-    axes: int, name: str, note: Formula, best: Formula
-) -> list[str | int | float | Estimate | None]:
+def _row(axes: int, name: str, note: Formula, best: Formula) -> Row:
     point = with_constants({d: axes, beta: 2, L: 1, sigma: 1}, SHARPER)
     values = [formula.xreplace(point) for formula in (note, best)]
-    shown = [f"{float(value):.4g}" for value in values]
+    printed, least = (f"{float(value):.4g}" for value in values)
     where = f"Hölder note, $d = {axes}$, $\\beta = 2$"
-    return [where, name, *shown, float(values[0] / values[1])]
+    return where, name, printed, least, values[0] / values[1]
 
 
 def _at_best_m(claim: Claim, context: Context) -> Outcome:
@@ -51,10 +49,7 @@ def _at_best_m(claim: Claim, context: Context) -> Outcome:
         "The Hölder note names no value: its rows take L = σ = 1, and set what its own proof "
         "yields against the smallest constants derived here."
     )
-    columns = ["Where", "Constant", "Printed", "Best", "Gain"]
-    return replace(
-        outcome, exhibits=[Table("Printed against best constants", columns, rows, caption)]
-    )
+    return replace(outcome, exhibits=[gains_table(rows, caption)])
 
 
 best_constant = Claim(
