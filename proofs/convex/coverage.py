@@ -16,7 +16,12 @@ span = (
 centred = {c1: c2} | dict.fromkeys([before, after], (width - c2 * (n - 1) / n) / 2)
 
 COVERED = "for designs that reach both ends of $[a, b]$"
+ALGEBRA = f"Only the formula is checked. The inequality rests on (38), which is shown {COVERED}."
 MISSING = (
     "Condition (3) does not make the design reach $[a, b]$. The hypothesis is missing, and "
     "ordinary designs such as $x_i = i/n$ satisfy it."
+)
+CELLS = (
+    "Lay the cells side by side from $a$. The design reaches both ends of each, since it reaches "
+    "those of $[a, b]$."
 )

@@ -15,12 +15,14 @@ log_factor = log(E * n / (2 * c1))
 entropy = quantity(r"\log M(\epsilon, S(\phi_0, r), \ell)")
 minimax_risk = quantity(r"\mathfrak{R}_n(\phi_0)")
 
-# What (3) and the class K(a, b, kappa_1, kappa_2) demand of the constants. The design must also
-# fit inside [0, 1].
-standing = [c1 <= c2, c1 * (n - 1) <= n, kappa1 < kappa2, width <= 1]
+# What (3) demands of the constants, for a design that fits inside [0, 1].
+_fits = [c1 <= c2, c1 * (n - 1) <= n]
 
-# What (3) alone demands. With one point it would say nothing of c_1, so n is at least 2.
-spaced = [n >= 2, c1 <= c2, c1 * (n - 1) <= n]
+# The lower bounds also have the class K(a, b, kappa_1, kappa_2).
+standing = [*_fits, kappa1 < kappa2, width <= 1]
+
+# With one point (3) would say nothing of c_1, so the upper bounds take at least two.
+spaced = [n >= 2, *_fits]
 
 risk = quantity(r"\mathbb{E} \ell^2(\hat\phi_{ls}, \phi_0)")
 some_C, some_c = unspecified("C"), unspecified("c")

@@ -29,8 +29,8 @@ eq_2 = Definition(
 
 eq_3 = Definition(
     "convex/eq-3",
-    r"The design lies in $[0, 1]$, with nearly even gaps. The audit takes $n \ge 2$ throughout: "
-    "one point has no gap, so nothing would keep the logarithm of the bounds positive.",
+    r"The design lies in $[0, 1]$, with nearly even gaps. The upper bounds are read for "
+    r"$n \ge 2$: one point has no gap, so nothing would keep their logarithm positive.",
     lead=r"c_1 \le n (x_i - x_{i-1}) \le c_2",
 )
 

@@ -4,6 +4,7 @@ from sympy import And, E, Min, Rational, exp, sqrt
 
 from riskbounds.proofs import Claim, Definition, Equals, Examples, Follows, Holds, ge, le, positive
 from riskbounds.proofs.convex import bounds
+from riskbounds.proofs.convex.coverage import COVERED
 from riskbounds.proofs.convex.notation import (
     Log,
     R,
@@ -154,7 +155,7 @@ much_smaller = Claim(
 remark_2_4 = Claim(
     "convex/remark-2.4",
     "The rate is not uniform over the convex functions: the worst risk near a curved function is "
-    "of a larger order than the risk at an affine one.",
+    f"of a larger order than the risk at an affine one, {COVERED}.",
     check=Follows(),
     uses=[remark_2_2, much_smaller, "convex/theorem-5.1"],
     assumes=["The lower bound of Theorem 5.1 holds for every estimator, and so for this one."],
@@ -163,7 +164,7 @@ remark_2_4 = Claim(
 smooth_balls = Claim(
     "convex/remark-2.4/smooth-balls",
     "Among twice differentiable functions, all balls of one radius have the same entropy, and it "
-    "is at least that of (7).",
+    f"is at least that of (7), {COVERED}.",
     check=Follows(),
     uses=["convex/theorem-3.2"],
     assumes=[

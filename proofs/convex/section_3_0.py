@@ -129,8 +129,8 @@ interpolation = (
 
 curved_repair = Claim(
     "convex/section-3/gamma-curved/repair",
-    r"If $\phi_0'' \ge \kappa_1$ on $[0, 1]$, then $\Gamma$ is above a constant as long as $r$ is "
-    r"at least of order $n^{-5/2}$.",
+    r"If $\phi_0'' \ge \kappa_1$ on $[0, 1]$, then $\Gamma(r; \phi_0)$ is above a constant as long "
+    r"as $r$ is at least of order $n^{-5/2}$.",
     printed=gamma >= Min(curved_floor, (n / 6) ** Rational(5, 2) * r),
     given=spaced,
     check=Follows(test=Examples({gamma: interpolated}, [interpolation])),
@@ -148,7 +148,8 @@ small_radius = some_c / (2 * interpolated / r)
 curved = Claim(
     "convex/section-3/gamma-curved",
     r"If $\phi_0''$ lies between positive constants, $\Gamma(r; \phi_0)$ is at least a constant "
-    "that does not depend on $r$.",
+    "that does not depend on $r$. (In the witness the constant is $c$, and at $r = c/64$ the left "
+    "side is at most $c/2$.)",
     printed=ge(gamma, some_c),
     given=spaced,
     check=Holds(
@@ -158,8 +159,10 @@ curved = Claim(
     ),
     repair=curved_repair,
     consequence="slip",
-    effect=r"At a curved function, $\Gamma(r; \phi_0)$ stays above a constant only for radii of "
-    "order $n^{-5/2}$ or more. No proof uses the remark.",
+    effect=r"The broken line through $\phi_0$ on the design gives "
+    r"$\Gamma(r; \phi_0) \le (n-1)^{5/2} r$, so no constant bounds it below as $r$ shrinks. No "
+    "proof uses the remark.",
+    place="After Theorem 3.1",
 )
 
 curved_class = Definition(

@@ -78,36 +78,42 @@ larger_ball = Claim(
     uses=[squares],
 )
 
-overlap = Claim(
-    "convex/section-3.1.1/pieces/repair",
-    r"$\ell^2 \le \sum_i \ell_i^2$, term by term: a design point lies in $j \ge 1$ of the pieces.",
+counted_twice = {
+    whole: (d1**2 + d2**2 + d3**2) / 3,
+    by_pieces: (d1**2 + d2**2) / 3 + (d2**2 + d3**2) / 3,
+}
+
+one_term = Claim(
+    "convex/section-3.1.1/pieces/term",
+    r"A design point that lies in $j \ge 1$ of the pieces adds no more to $\ell^2$ than to the sum "
+    r"of the $\ell_i^2$. Here $d_1$ is $f - g$ at that point.",
     printed=le(d1**2 / n, copies * d1**2 / n),
     check=Holds(),
     origin="added",
 )
 
+overlap = Claim(
+    "convex/section-3.1.1/pieces/repair",
+    "With closed intervals it is an inequality.",
+    printed=le(whole, by_pieces),
+    check=Follows(test=Examples(counted_twice)),
+    uses=[one_term],
+    assumes=["The pieces cover $[0, 1]$. Add over the design points."],
+    origin="added",
+)
+
 pieces = Claim(
     "convex/section-3.1.1/pieces",
-    "The loss is the sum of its parts over the closed intervals $I_i = [t_{i-1}, t_i]$.",
+    "The loss is the sum of its parts over the closed intervals $I_i = [t_{i-1}, t_i]$. (The "
+    "witness has the design $(0, 1/2, 1)$, the knot $t_1 = 1/2$ and $d_j = f(x_j) - g(x_j)$, so "
+    "the sides are 1 and 4/3.)",
     printed=eq(whole, by_pieces),
-    check=Holds(
-        family={
-            whole: (d1**2 + d2**2 + d3**2) / 3,
-            by_pieces: (d1**2 + d2**2) / 3 + (d2**2 + d3**2) / 3,
-        },
-        witness={d1: 1, d2: 1, d3: 1},
-        steps=[
-            (
-                "Take the design $(0, 1/2, 1)$ and the knot $t_1 = 1/2$, and let $d_j$ be $f - g$ "
-                "at $x_j$. The middle point lies in both intervals.",
-                None,
-            )
-        ],
-    ),
+    check=Holds(family=counted_twice, witness={d1: 1, d2: 1, d3: 1}),
     repair=overlap,
     consequence="slip",
     effect="A knot on a design point is counted twice. Half-open intervals were probably meant, "
     "and (10) needs only the inequality.",
+    place="Section 3.1.1, before (10)",
 )
 
 eq_10 = Claim(
@@ -161,17 +167,19 @@ spacing_repair = Claim(
 
 spacing = Claim(
     "convex/section-3.1.1/spacing",
-    "Bounds on the gap between neighbouring $u_j = (x_j - a)/(b - a)$.",
+    "Bounds on the gap between neighbouring $u_j = (x_j - a)/(b - a)$, on a piece $[a, b]$ that "
+    "holds $m$ design points. (The witness has $x_j = j/4$ and the piece $[0, 1/2]$, so the $u_j$ "
+    "are 1/2 apart, not 1.)",
     printed=And(least_gap <= gap / width, gap / width <= greatest_gap),
     given=in_piece,
     check=Holds(
         witness={n: 4, c1: 1, c2: 1, gap: Rational(1, 4), width: Rational(1, 2), m: 2},
-        steps=[("Take $x_j = j/4$ and the piece $[0, 1/2]$. The $u_j$ are 1/2 and 1.", None)],
     ),
     repair=spacing_repair,
     consequence="slip",
-    effect="The gaps between the $u_j$ are printed $m$ times too large. The next display uses "
-    "the right ones.",
+    effect="The gaps between the $u_j$ are printed $m$ times too large. The next display uses the "
+    "right ones.",
+    place="Section 3.1.1, the rescaled points",
 )
 
 rescaled = {
@@ -210,7 +218,7 @@ ONE_POINT = (
 
 piece_repair = Claim(
     "convex/section-3.1.1/piece-bound/repair",
-    "The outer bound of the display holds on every piece, however few points it has.",
+    "The second bound of that display holds on every piece, however few points it has.",
     printed=on_piece <= some_c * log_factor ** Rational(5, 4) * ratio,
     given=spaced,
     check=Follows(test=Examples(one_point | {n: 2, c1: 1, c2: 1}, [ONE_POINT])),
@@ -224,18 +232,21 @@ piece_repair = Claim(
 
 piece_bound = Claim(
     "convex/section-3.1.1/piece-bound",
-    "For some $c$, applying (8) to the rescaled points bounds the entropy of any piece.",
+    "For some $c$, applying (8) to the rescaled points bounds the entropy of any piece "
+    "$I_i = [a, b]$. (The witness has $x_j = j/4$ and a piece of length $1/(2e)$ around $1/2$. "
+    "The logarithm is then zero, whatever $c$ is, yet two balls are needed.)",
     printed=on_piece <= some_c * piece_log ** Rational(5, 4) * ratio,
     given=[*spaced, width <= 1, k >= 3],
     check=Holds(
         family=one_point,
         witness={n: 4, c1: 1, c2: 1, k: 3, r: 1, epsilon: 1},
-        steps=[ONE_POINT, ("The logarithm is then zero, whatever $c$ is.", None)],
+        steps=[ONE_POINT],
     ),
     repair=piece_repair,
     consequence="proof",
     effect="(8) does not apply to a short piece with fewer than two points. Such a piece is easy "
     "to cover directly, so (9) stands.",
+    place="Section 3.1.1, last display",
 )
 
 eq_9 = Claim(

@@ -120,8 +120,9 @@ uniform_repair = Claim(
 
 uniform_bound = Claim(
     "convex/theorem-3.3/uniform-bound",
-    r"For each $i \le l$, this bounds the functions of $\mathfrak{I}([0, 1], 1)$ on "
-    r"$[\eta_i, \eta_{i+1}]$.",
+    r"For each $i \le l$, this bounds every $\phi$ in $\mathfrak{I}([0, 1], 1)$ at every $y$ in "
+    r"$[\eta_i, \eta_{i+1}]$. (The witness has $i = l = 0$, $\phi(x) = (1000/3) \max(0, x - 0.97)$ "
+    "and $y = 0.99$, so the sides are 6.67 and 4.92.)",
     printed=uniformly,
     given=in_cell,
     check=Holds(
@@ -139,8 +140,7 @@ uniform_bound = Claim(
     repair=uniform_repair,
     consequence="proof",
     effect="The last dyadic interval can reach almost to 1, where neither the uniform bound nor "
-    "the cover built on it holds. Only its part below 1/2 is needed, so the theorem "
-    "stands.",
+    "the cover built on it holds. Only its part below 1/2 is needed, so the theorem stands.",
     place="Proof of Theorem 3.3",
 )
 
@@ -199,8 +199,7 @@ eq_12 = Claim(
 
 theorem_3_3 = Claim(
     "convex/theorem-3.3",
-    "For some absolute $c$, this bounds the entropy away from the ends. It is derived from "
-    "Theorem 3.4; the sentence before its proof exchanges the two theorems' numbers.",
+    "For some absolute $c$, this bounds the entropy away from the ends.",
     printed=inner <= eq_12.shown.conclusion.xreplace({any_c: some_c}),
     given=[eta < half],
     check=Follows(

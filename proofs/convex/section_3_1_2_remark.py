@@ -36,7 +36,7 @@ norm = Claim(
 
 radius_repair = Claim(
     "convex/remark-3.3/radius/repair",
-    r"The spikes lie in $\mathfrak{I}([0, 1], B)$ exactly for these $B$.",
+    r"The $f_j$ lie in $\mathfrak{I}([0, 1], B)$ exactly for these $B$.",
     printed=ge(B, 1 / sqrt(3)),
     check=Solves(le(norm.printed, B**2), B),
     uses=[norm],
@@ -45,14 +45,15 @@ radius_repair = Claim(
 
 radius = Claim(
     "convex/remark-3.3/radius",
-    r"The spikes lie in $\mathfrak{I}([0, 1], B)$ for $B \ge 1/3$.",
+    r"The $f_j$ lie in $\mathfrak{I}([0, 1], B)$ for $B \ge 1/3$. That is, $\int_0^1 f_j^2$ "
+    "(left) is then at most $B^2$.",
     printed=le(norm.printed, B**2),
     given=[ge(B, Rational(1, 3))],
     check=Holds(witness={B: Rational(1, 3)}),
     uses=[norm],
     repair=radius_repair,
     consequence="slip",
-    effect=r"$B \ge 1/3$ should be $B^2 \ge 1/3$. Multiples of the spikes serve for any $B$.",
+    effect=r"$B \ge 1/3$ should be $B^2 \ge 1/3$. Multiples of the $f_j$ serve for any $B$.",
 )
 
 distance = Claim(
@@ -95,13 +96,10 @@ eq_13 = Claim(
 every_epsilon = Claim(
     "convex/eq-13/every-epsilon",
     r"(13) states no range. With that of Theorem 3.3, every $\epsilon > 0$, it says that the "
-    "entropy exceeds each number $J$.",
+    r"entropy exceeds each number $J$. (The witness has $\epsilon = B$, where the one ball around "
+    "zero covers the class.)",
     printed=ge(on_whole, J),
-    check=Holds(
-        family={epsilon: B, on_whole: 0},
-        witness={B: 1, J: 1},
-        steps=[(r"At $\epsilon = B$ the one ball around zero covers the class.", None)],
-    ),
+    check=Holds(family={epsilon: B, on_whole: 0}, witness={B: 1, J: 1}),
     repair=eq_13,
     consequence="slip",
     effect=r"The words “for $\epsilon < B$” are missing. Small $\epsilon$ is surely what is meant, "

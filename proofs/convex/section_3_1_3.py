@@ -57,9 +57,8 @@ interior = Claim(
 
 interpolant = Definition(
     "convex/section-3.1.3/interpolant",
-    r"The loss on the inner points, and the broken line $\tilde\phi$ through $\phi$. The paper "
-    r"defines $\tilde\phi$ on $[x_2, x_{n-1}]$ but integrates it over $[x_1, x_n]$, so the audit "
-    "takes it through all $n$ points.",
+    r"The loss on the inner points. $\tilde\phi$ is the broken line through $\phi$ at all $n$ "
+    "design points.",
     lead=r"\ell_1^2(\phi, \psi) = \frac{1}{n-2} \sum_{i=2}^{n-1} (\phi(x_i) - \psi(x_i))^2",
 )
 
@@ -81,7 +80,7 @@ def differing_by(*values: Formula) -> dict[Formula, Formula]:
 
 inner_repair = Claim(
     "convex/section-3.1.3/inner-loss/repair",
-    "With 12 for 6 it holds from four points on.",
+    "It holds with 12 in place of 6.",
     printed=inner_loss <= 12 / c1 * inner_integral,
     given=[*spaced, n >= 4],
     check=Holds(using=[lemma.lemma.at(on_inner_points)], family=differing_by(p, q)),
@@ -90,7 +89,9 @@ inner_repair = Claim(
 
 inner_bound = Claim(
     "convex/section-3.1.3/inner-loss",
-    "By Lemma 7.4, the integral bounds the loss on the inner points.",
+    "By Lemma 7.4, the integral bounds the loss on the inner points. (The witness has $n = 6$, "
+    r"$x_i = (i-1)/6$, and $\phi - \psi$ a small multiple of $(p, -q, q, -p)$ at "
+    r"$x_2, \dots, x_5$. The left side is then 15/14 of the right.)",
     printed=inner_loss <= 6 / c1 * inner_integral,
     given=[*spaced, n >= 3],
     check=Holds(
@@ -107,8 +108,9 @@ inner_bound = Claim(
     ),
     repair=inner_repair,
     consequence="proof",
-    effect=r"The bound on $\ell_1^2$ misses a factor $n/(n-2)$, and fails for $n \le 6$. With "
+    effect=r"The bound on $\ell_1^2$ misses a factor $n/(n-2)$, and can fail for $n \le 6$. With "
     r"$\delta = \epsilon \sqrt{c_1/12}$, and $n = 3$ treated apart, (16) stands.",
+    place="Section 3.1.3, before (15)",
 )
 
 inner_large_n = Claim(
@@ -149,8 +151,9 @@ stretch = Claim(
 
 radius_repair = Claim(
     "convex/eq-15/repair",
-    r"The rescaled class has this radius. With it in place of $\sqrt{c_2 (x_n - x_1)}$, the bound "
-    "(15) is an equality.",
+    r"The rescaled class is $\mathfrak{I}([0, 1], B)$ with this $B$. With it in place of "
+    r"$\sqrt{c_2 (x_n - x_1)}$, the bound (15) is an equality.",
+    lead="B =",
     printed=sqrt(c2 / span),
     check=Solves(eq(stretch.printed * radius**2, c2), radius),
     uses=[stretch],
@@ -163,13 +166,13 @@ radius_repair = Claim(
 
 rescaled_norm = Claim(
     "convex/eq-15/radius",
-    r"If $f$ has $\int f^2 = s \le c_2$ on $[x_1, x_n]$, the rescaled function lies in "
-    r"$\mathfrak{I}([0, 1], \sqrt{c_2 (x_n - x_1)})$.",
+    r"If $f$ has $\int f^2 = s \le c_2$ on $[x_1, x_n]$, then $\tilde f$ lies in "
+    r"$\mathfrak{I}([0, 1], \sqrt{c_2 (x_n - x_1)})$. The left side is $\int_0^1 \tilde f^2$. (The "
+    "witness has $x_i = i/4$ and a constant $f$, so the sides are 4/3 and 3/4.)",
     printed=squared / stretch.printed <= c2 * span,
     given=[*spanned, squared <= c2],
     check=Holds(
         witness={n: 4, c1: 1, c2: 1, span: Rational(3, 4), squared: 1},
-        steps=[("Take $x_i = i/4$ and a constant $f$.", None)],
     ),
     uses=[stretch],
     repair=radius_repair,
@@ -184,7 +187,9 @@ constants_reach = sqrt(c2 / even_span) * sqrt(even_span - 2 * c2 / n)
 
 eq_15 = Claim(
     "convex/eq-15",
-    r"With $\eta = c_1/n$, rescaling to $[0, 1]$ bounds the covering number.",
+    r"With $\eta = c_1/n$, rescaling to $[0, 1]$ bounds the covering number. (The witness has "
+    r"$x_i = i/10$, $c_1 = c_2$ and $\delta = \sqrt{2}/5$. One ball covers on the right, but on "
+    "the left two constant functions are 1 apart.)",
     printed=on_design <= on_unit,
     given=spanned,
     check=Holds(

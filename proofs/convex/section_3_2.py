@@ -9,6 +9,7 @@ from sympy import Abs, Rational, Symbol, diff, solve, sqrt
 from riskbounds.proofs import Cited, Claim, Definition, Equals, Follows, Holds, Solves, eq, quantity
 from riskbounds.proofs.convex.arguments import Deduced
 from riskbounds.proofs.convex.codes import gilbert, log_size
+from riskbounds.proofs.convex.coverage import ALGEBRA
 from riskbounds.proofs.convex.notation import c2, epsilon, kappa1, kappa2, m, n, r, width
 from riskbounds.proofs.convex.section_7_1 import LOWER_NEEDS, chord, eq_38, kappa, offset
 
@@ -47,8 +48,7 @@ chord_error = chord.printed.subs({width: cell, kappa: kappa2})
 
 eq_18 = Claim(
     "convex/eq-18",
-    "The largest distance between $\\phi_0$ and its chord over one of the $m$ cells.",
-    lead=r"|\phi_0(x) - \alpha_i(x)| \le",
+    "The right side of (18) is the peak of the interpolation error over one of the $m$ cells.",
     printed=width**2 * kappa2 / (8 * m**2),
     check=Equals(
         chord_error.subs(offset, widest),
@@ -64,7 +64,7 @@ on_a_parabola = {line_error: Abs(chord_error.subs(kappa2, kappa1))}
 
 in_cell = Claim(
     "convex/eq-18/range-repair",
-    "The bound (18) at every $x = a + u$ in the line's own cell, here the first.",
+    "The bound (18) at every $x = a + u$ in $[t_{i-1}, t_i]$, here for $i = 1$.",
     printed=line_error <= eq_18.printed,
     given=[kappa1 < kappa2, width <= 1, offset <= cell],
     check=Deduced(
@@ -78,16 +78,19 @@ in_cell = Claim(
 
 everywhere = Claim(
     "convex/eq-18/range",
-    "The bound (18) at every $x = a + u$ in $[a, b]$, here for the first cell's line.",
+    "The bound (18) at every $x = a + u$ in $[a, b]$, here for $i = 1$. (The witness has "
+    r"$\phi_0 = x^2/2$ on $[0, 1]$ and $x = 1$, so the sides are 1/4 and 1/16.)",
     printed=in_cell.printed,
     given=[kappa1 < kappa2, width <= 1, offset <= width],
     check=Holds(
         family=on_a_parabola,
+        witness={width: 1, kappa1: 1, kappa2: 2, m: 2, offset: 1},
         steps=[("Take $\\phi_0 = \\kappa_1 x^2/2$. The left side is", on_a_parabola[line_error])],
     ),
     repair=in_cell,
     consequence="slip",
-    effect="The range should be the cell $[t_{i-1}, t_i]$. The proof uses (18) only there.",
+    effect="The range of (18) should be $[t_{i-1}, t_i]$, not $[a, b]$. The proof uses it only "
+    "there.",
 )
 
 cube = Claim(
@@ -114,16 +117,16 @@ eq_19 = Claim(
 
 cell_distance = Claim(
     "convex/eq-20/cell",
-    "What (38) gives for the squared distance that one raised cell adds.",
-    lead=r"\ell^2(\phi_0, \max(\phi_0, \alpha_i)) \ge",
+    f"The lower bound that (38) gives for $\\ell^2(\\phi_0, \\max(\\phi_0, \\alpha_i))$. {ALGEBRA}",
     printed=kappa1**2 * width**5 / (4096 * c2 * m**5),
     check=Equals(lemma_38.subs(width, cell), steps=[("Put $(b-a)/m$ for $b-a$ in", lemma_38)]),
+    place="After (20)",
 )
 
 eq_20 = Claim(
     "convex/eq-20",
-    "What that gives for two vertices of the cube, since distinct cells do not overlap.",
-    lead=r"\ell^2(\phi_\tau, \phi_{\tau'}) \ge",
+    "The lower bound on $\\ell^2(\\phi_\\tau, \\phi_{\\tau'})$ that (20) then gives, as printed "
+    f"after (21). {ALGEBRA}",
     printed=hamming * kappa1**2 * width**5 / (4096 * c2 * m**5),
     check=Equals(hamming * cell_distance.printed),
     uses=[cell_distance],
@@ -138,8 +141,7 @@ eq_21 = Claim(
 
 eq_22 = Claim(
     "convex/eq-22",
-    "What (20) gives for the separation of a code with Hamming distance $m/4$.",
-    lead=r"\ell^2(\phi_\tau, \phi_{\tau'}) \ge",
+    f"The right side of (22) is that bound at the Hamming distance $m/4$. {ALGEBRA}",
     printed=kappa1**2 * width**5 / (16384 * c2 * m**4),
     check=Equals(
         eq_20.printed.subs(hamming, code_distance),

@@ -8,7 +8,7 @@ from sympy import And, floor, log, sqrt
 
 from riskbounds.proofs import Claim, Formula, positive
 from riskbounds.proofs.convex.arguments import Deduced, solved
-from riskbounds.proofs.convex.coverage import COVERED, centred, coverage, span
+from riskbounds.proofs.convex.coverage import CELLS, COVERED, centred, coverage, span
 from riskbounds.proofs.convex.notation import entropy, epsilon, m, n, r, standing, width
 from riskbounds.proofs.convex.section_3_2 import (
     cells,
@@ -35,10 +35,7 @@ one_cell = {width: width / cells.printed}
 edge = lower.printed.rhs.xreplace(one_cell)
 usable = And(whole >= 1, LOWER_NEEDS.xreplace(one_cell), eq_19.printed.xreplace({m: cells.printed}))
 
-CELLS = (
-    "Lay the cells side by side from $a$. The design reaches both ends of each, since it reaches "
-    "those of $[a, b]$. By (19) every vertex lies in $S'(\\phi_0, r)$."
-)
+INSIDE = "By (19) every vertex lies in $S'(\\phi_0, r)$."
 
 
 def from_code(hamming: Formula, log_size: Formula) -> Formula:
@@ -49,7 +46,8 @@ def from_code(hamming: Formula, log_size: Formula) -> Formula:
 
 whole_cells = Claim(
     "convex/theorem-3.2/whole-cells",
-    f"The paper's code on $\\lfloor m \\rfloor$ cells is more than $2\\epsilon$ apart, {COVERED}.",
+    "Keep the width $(b-a)/m$, and use the $\\lfloor m \\rfloor$ cells that fit. The set $W$ then "
+    f"gives $\\lfloor m \\rfloor/8$, {COVERED}.",
     printed=uniform_entropy >= whole / 8,
     given=[*covered, cells.printed >= 1],
     check=Deduced(
@@ -65,7 +63,7 @@ whole_cells = Claim(
         family=by_volume,
     ),
     uses=[cube, lower, varshamov_gilbert, wide_packing],
-    assumes=[CELLS],
+    assumes=[CELLS, INSIDE],
     origin="added",
 )
 
@@ -99,8 +97,7 @@ NESTED = "$S'(\\phi_0, r)$ lies inside $S(\\phi_0, r)$."
 
 theorem = Claim(
     "convex/theorem-3.2/repair",
-    f"Inequality (7) with the proof's constants, {COVERED}: $x_1 \\le a + c_2/n$ and "
-    "$x_n \\ge b - c_2/n$.",
+    f"Inequality (7) with the proof's constants, {COVERED}.",
     printed=entropy >= eq_7.printed.lhs,
     given=covered,
     check=Deduced(facts=[nested], using=[remark.at()], change=in_cells, family=by_volume),
@@ -132,6 +129,7 @@ sharper = Claim(
     uses=[cube, lower, wide_packing],
     assumes=[
         CELLS,
+        INSIDE,
         NESTED,
         "Vertices are more than $2\\epsilon$ apart if they differ in more than $D = 121.53 m/4096$ "
         "of the $k = \\lfloor m \\rfloor$ cells. Choose such vertices greedily. By Hoeffding's "

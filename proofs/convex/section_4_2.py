@@ -177,7 +177,8 @@ eq_30 = Claim(
 
 floor_repair = Claim(
     "convex/section-4.2/least-delta/repair",
-    r"$\delta_0$ is at least a fifth of that.",
+    r"$\delta_0$ is at least a fifth of that. Every design of two or more points meets the "
+    "condition on the logarithm.",
     printed=ge(chosen.printed, sigma**2 * A / (5 * n)),
     given=[Log >= least_log.printed.rhs],
     check=Holds(),
@@ -187,19 +188,16 @@ floor_repair = Claim(
 
 least_delta = Claim(
     "convex/section-4.2/least-delta",
-    r"By its definition, $\delta_0 \ge \sigma^2 A/n$.",
+    r"By its definition (left), $\delta_0 \ge \sigma^2 A/n$. (The witness is the design $(0, 1)$, "
+    r"whose logarithm is $\log(e/2) < 1$.)",
     printed=ge(chosen.printed.subs(Log, log_factor), sigma**2 * A / n),
     given=[*spaced, u <= n],
-    check=Holds(
-        witness={n: 2, c1: 2, c2: 2, u: 1, A: 1, sigma: 1},
-        steps=[
-            (r"On the design $(0, 1)$, $c_1$ may be 2, and the logarithm is $\log(e/2)$.", None)
-        ],
-    ),
+    check=Holds(witness={n: 2, c1: 2, c2: 2, u: 1, A: 1, sigma: 1}),
     repair=floor_repair,
     consequence="slip",
-    effect=r"$\delta_0 \ge \sigma^2 A/n$ fails for two points with $c_1 > 1$. A fifth of it "
+    effect=r"$\delta_0 \ge \sigma^2 A/n$ fails only for two points with $c_1 > 1$. A fifth of it "
     "holds, and serves the proof.",
+    place="Section 4.2, after (30)",
 )
 
 eq_28 = Claim(

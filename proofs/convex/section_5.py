@@ -6,7 +6,7 @@ As for Theorem 3.2, the steps are checked as algebra on the steps before them.
 from sympy import Poly, Rational, Symbol, exp, factorial2, floor, log, pi, sqrt
 
 from riskbounds.proofs import Claim, Equals, Formula, Holds, Solves, eq, ge, kept, real
-from riskbounds.proofs.convex.coverage import MISSING
+from riskbounds.proofs.convex.coverage import ALGEBRA, MISSING
 from riskbounds.proofs.convex.notation import (
     c1,
     c2,
@@ -20,6 +20,7 @@ from riskbounds.proofs.convex.notation import (
     width,
 )
 from riskbounds.proofs.convex.section_3_2 import cell, eq_18, eq_20, eq_21, hamming
+from riskbounds.proofs.convex.section_3_2_gaps import plain
 from riskbounds.proofs.convex.section_5_cited import assouad, least_ratio, most_variation
 from riskbounds.proofs.convex.section_7_1 import UPPER_NEEDS, eq_39
 
@@ -31,8 +32,7 @@ lemma_39 = eq_39.printed.rhs
 
 eq_34 = Claim(
     "convex/eq-34",
-    "The bound (18), recalled for the whole of $[0, 1]$.",
-    lead=r"\sup_x |\phi_\tau(x) - \phi_0(x)| \le",
+    "The right side of (34) is that of (18).",
     printed=width**2 * kappa2 / (8 * m**2),
     check=Equals(eq_18.printed),
     uses=[eq_18],
@@ -40,8 +40,7 @@ eq_34 = Claim(
 
 eq_35 = Claim(
     "convex/eq-35",
-    "The separation (20), recalled.",
-    lead=eq_20.lead,
+    f"The right side of (35) is the bound printed after (21). {ALGEBRA}",
     printed=hamming * kappa1**2 * width**5 / (4096 * c2 * m**5),
     check=Equals(eq_20.printed),
     uses=[eq_20],
@@ -66,7 +65,7 @@ divergence_check = Equals(
 
 divergence_repair = Claim(
     "convex/theorem-5.1/divergence-repair",
-    "The Kullback-Leibler divergence between two vertices, with the variance below.",
+    "The denominator is $2\\sigma^2$.",
     lead=DIVERGENCE,
     printed=n * distance**2 / (2 * sigma**2),
     check=divergence_check,
@@ -75,13 +74,16 @@ divergence_repair = Claim(
 
 divergence = Claim(
     "convex/theorem-5.1/divergence",
-    "The Kullback-Leibler divergence between the laws of the data at two vertices.",
+    "The Kullback-Leibler divergence between the laws of the data at $\\phi_\\tau$ and "
+    "$\\phi_{\\tau'}$.",
     lead=DIVERGENCE,
     printed=n * distance**2 / (2 * sigma),
     check=divergence_check,
     repair=divergence_repair,
     consequence="slip",
-    effect="The next line already uses the right value, so nothing changes.",
+    effect=r"The divergence is printed with $2\sigma$ for $2\sigma^2$. The next line already uses "
+    "the right value, so nothing changes.",
+    place="Proof of Theorem 5.1, before (36)",
 )
 
 total_variation = Claim(
@@ -122,8 +124,7 @@ confusion = total_variation.printed.subs(distance, sqrt(neighbours.printed))
 
 eq_36 = Claim(
     "convex/eq-36",
-    "What Assouad's lemma (33) gives with these distances.",
-    lead=r"\mathfrak{R}_n(\phi_0) \ge",
+    f"The right side of (36) is what Assouad's lemma (33) gives with these distances. {ALGEBRA}",
     printed=kept(m / 8)
     * kept(kappa1**2 * width**5 / (4096 * m**5 * c2))
     * (1 - kept(sqrt(n) * kappa2 / (2 * sigma)) * sqrt(kept(width**5 / (m**5 * 32 * c1)))),
@@ -176,23 +177,24 @@ sample_size = Claim(
 
 whole_m = Claim(
     "convex/theorem-5.1/whole-m",
-    "The chosen number of cells is a whole number, as Assouad's lemma needs.",
+    "The proof's choice of $m$ (right) is used as a number of cells, and so as a whole number. "
+    r"(In the witness $m \approx 4.16$.)",
     printed=eq(floor(cells.printed), cells.printed),
     given=[*standing, sample_size.printed],
-    check=Holds(
-        family=dict.fromkeys([c1, c2, width, kappa1], 1) | {kappa2: 2, n: 100},
-        witness={sigma: Rational(1, 10)},
-    ),
+    check=Holds(witness=plain | {sigma: Rational(1, 10)}),
     repair="convex/theorem-5.1/whole-cells",
     consequence="proof",
-    effect="It is a real number, and may be below 1. Rounding it down costs less than the slack "
-    "in Lemma 7.1, so (31) stands.",
+    effect="The chosen $m$ need not be whole, and may be below 1. The slack in Lemma 7.1 pays for "
+    r"rounding down; for small $m$, two vertical shifts of $\phi_0$ replace the $\phi_\tau$. So "
+    "this gap costs (31) nothing.",
+    place="Proof of Theorem 5.1, the choice of m",
 )
 
 theorem = Claim(
     "convex/theorem-5.1",
     "The local minimax risk at any $\\phi_0 \\in \\mathfrak{K}(a, b, \\kappa_1, \\kappa_2)$ is at "
-    "least (31).",
+    "least (31). (The witness has $\\phi_0 = x^2$, $c_1 = c_2$ and $x_i = c_2 (i-1)/n$. There (31) "
+    "is $2^{-14}$, but always answering $\\phi_0$ risks at most $25 \\cdot 2^{-20}$.)",
     printed=ge(minimax_risk, eq_31.shown.conclusion),
     given=[*standing, sample_size.printed],
     check=Holds(

@@ -8,7 +8,7 @@ from sympy import And, Max, exp, floor, sqrt
 
 from riskbounds.proofs import Claim, Equals, Formula, Holds, ge, kept, positive, quantity, real
 from riskbounds.proofs.convex.arguments import Deduced, solved
-from riskbounds.proofs.convex.coverage import COVERED, centred, coverage, span
+from riskbounds.proofs.convex.coverage import CELLS, COVERED, centred, coverage, span
 from riskbounds.proofs.convex.notation import c1, c2, m, minimax_risk, n, sigma, standing, width
 from riskbounds.proofs.convex.section_3_2 import cube
 from riskbounds.proofs.convex.section_3_2_repair import real_m
@@ -41,11 +41,6 @@ in_cells = _noise | {minimax_risk: quantity("G") * eq_31.printed.xreplace(_noise
 
 # The estimator that always answers phi_0 errs by at most the radius.
 by_radius = centred | {minimax_risk: radius.printed.subs(c1, c2) ** 2}
-
-CELLS = (
-    "Lay the cells side by side from $a$. The design reaches both ends of each, since it reaches "
-    "those of $[a, b]$."
-)
 
 
 def times_31(factor: int, share: Formula = 1) -> Formula:
@@ -156,8 +151,9 @@ by_assouad = assouad.printed.xreplace(
 
 whole_cells = Claim(
     "convex/theorem-5.1/whole-cells",
-    "The paper's own argument, on $\\lfloor m \\rfloor$ cells of its width and with the certified "
-    f"constants of Lemma 7.1, gives $49 \\lfloor m \\rfloor/m$ times (31), {COVERED}.",
+    "Keep the width $(b-a)/m$, and use the $\\lfloor m \\rfloor$ cells that fit. With 121.53 and "
+    "118.74 for the 4096 and 32 of Lemma 7.1, the paper's own argument gives "
+    f"$49 \\lfloor m \\rfloor/m$ times (31), {COVERED}.",
     printed=times_31(49, kept(whole) / kept(cells.printed)),
     given=[*covered, cells.printed >= 1],
     check=Deduced(
@@ -177,7 +173,7 @@ whole_cells = Claim(
 
 theorem = Claim(
     "convex/theorem-5.1/repair",
-    f"The bound (31), {COVERED}: $x_1 \\le a + c_2/n$ and $x_n \\ge b - c_2/n$.",
+    f"The bound (31), {COVERED}.",
     printed=ge(minimax_risk, eq_31.shown.conclusion),
     given=covered,
     check=Deduced(using=[whole_cells.at(), few_cells.at()], change=in_cells, family=by_radius),

@@ -9,12 +9,11 @@ from sympy import And, exp, floor, sqrt
 
 from riskbounds.proofs import Claim, Equals, kept
 from riskbounds.proofs.convex.arguments import Deduced
-from riskbounds.proofs.convex.coverage import COVERED
+from riskbounds.proofs.convex.coverage import CELLS, COVERED
 from riskbounds.proofs.convex.notation import c1, c2, kappa1, kappa2, minimax_risk, n, sigma, width
 from riskbounds.proofs.convex.section_3_2 import cube
 from riskbounds.proofs.convex.section_5 import cells, distance, eq_31, eq_34, radius
 from riskbounds.proofs.convex.section_5_repair import (
-    CELLS,
     by_radius,
     cell_of,
     covered,
@@ -81,7 +80,8 @@ large_n = Claim(
 ceiling = Claim(
     "convex/theorem-5.1/ceiling",
     "The estimator that always answers $\\phi_0$ has risk at most $\\rho^2$, which is this "
-    "multiple of (31). It nears 1024 for $x_i = i/n$ on $[0, 1]$, so no larger factor can hold.",
+    "multiple of (31). For $x_i = i/n$ on $[0, 1]$ it nears 1024 as $\\kappa_2$ falls to "
+    "$\\kappa_1$, so no larger factor can hold.",
     lead=r"\rho^2 / (31) =",
     printed=1024 * c2 * kappa2**2 / (kappa1**2 * width),
     check=Equals(radius.printed**2 / eq_31.printed),

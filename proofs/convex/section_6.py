@@ -21,8 +21,7 @@ model = Definition(
 
 projection = Definition(
     "convex/section-6/projection",
-    r"A convex projection of $f_0$. The paper's display minimises over $\psi$ but writes $\phi$ in "
-    "the sum; the audit follows the sentence before it.",
+    "A convex projection of $f_0$.",
     lead=r"\phi_0 \in \arg\min_{\phi \in \mathcal{C}} \ell^2(f_0, \phi)",
 )
 

@@ -112,7 +112,7 @@ LOWER_NEEDS, UPPER_NEEDS = n >= 4 * c2 / width, n >= 4 * c1 / width
 
 lower = Claim(
     "convex/lemma-7.1/lower",
-    f"Inequality (38) holds with 121.53 for 4096, {COVERED}. It fails with 121.52.",
+    f"Inequality (38) holds with 121.53 for 4096, {COVERED}.",
     printed=bump >= kappa1**2 * width**5 / (Rational("121.53") * c2),
     given=[*standing, LOWER_NEEDS, *coverage],
     check=Deduced(
@@ -130,7 +130,7 @@ lower = Claim(
 
 upper = Claim(
     "convex/lemma-7.1/upper",
-    "Inequality (39) holds with 118.74 for 32, on every design within (3). It fails with 118.75.",
+    "Inequality (39) holds with 118.74 for 32, on every design within (3).",
     printed=bump <= kappa2**2 * width**5 / (Rational("118.74") * c1),
     given=[*standing, UPPER_NEEDS],
     check=Deduced(
@@ -148,25 +148,22 @@ upper = Claim(
 
 eq_38 = Claim(
     "convex/eq-38",
-    "The distance from the chord is at least this, on any design within (3).",
+    r"If $\phi'' \ge \kappa_1$ on $[a, b]$, $\alpha$ is the chord of $\phi$ there and "
+    r"$n \ge 4 c_2/(b-a)$, this holds on any design within (3). (The witness has $x_i = i/8$, "
+    "$c_1 = c_2 = 1/2$ and $[a, b] = [1/2, 1]$. No design point lies inside the interval, so the "
+    "left side is zero.)",
     printed=bump >= kappa1**2 * width**5 / (4096 * c2),
     given=[*standing, LOWER_NEEDS],
     check=Holds(
         family={bump: 0} | dict.fromkeys([c1, c2, width], Rational(1, 2)),
-        steps=[
-            (
-                "Take $x_i = i/(2n)$ and $[a, b] = [1/2, 1]$. No design point lies inside the "
-                "interval, so the distance is zero.",
-                None,
-            )
-        ],
+        witness={kappa1: 1, kappa2: 2, n: 4},
     ),
     repair="convex/eq-38/repair",
     origin="reconstructed",
     place="Lemma 7.1, inequality (38)",
     consequence="proof",
     effect="The design must reach $[a, b]$, as ordinary designs do. The original lemma may say "
-    "so, but Theorems 3.2 and 5.1 use it without that hypothesis.",
+    "so, but (22), (35) and (36) use it without that hypothesis.",
 )
 
 eq_38_repair = Claim(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from riskbounds.proofs.claims import place_of
 from riskbounds.verify.collect import select
 
 NUMBERED = [
@@ -21,6 +22,11 @@ def items_at(place, items):
 def test_a_numbered_item_is_a_claim_or_a_definition(place):
     printed = [claim for claim in items_at(place, PAPER.claims) if claim.origin != "added"]
     assert printed or items_at(place, PAPER.definitions)
+
+
+def test_each_false_statement_has_a_place_of_its_own():
+    places = [place_of(claim) for claim in PAPER.claims if claim.consequence]
+    assert len(set(places)) == len(places) > 0
 
 
 def test_no_claim_names_a_numbered_item_that_the_paper_lacks():

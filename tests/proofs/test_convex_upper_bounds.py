@@ -12,6 +12,7 @@ from riskbounds.proofs.convex import (
     section_3_0,
     section_3_1_2,
     section_3_1_2_remark,
+    section_3_1_3,
     section_7_3,
     section_7_4,
 )
@@ -98,6 +99,17 @@ def test_lemma_7_4_holds_for_all_values_on_an_even_design(size):
 def test_the_printed_bound_on_the_inner_loss_fails_exactly_up_to_six_points():
     failing = [n for n in range(3, 40) if 6 * mass_eigenvalues(n - 2)[0] / n < 1 / (n - 2)]
     assert failing == [3, 4, 5, 6]
+
+
+def test_the_witness_against_the_inner_loss_is_a_pair_of_convex_functions_in_the_ball():
+    witness = settled()[1]["convex/section-3.1.3/inner-loss"].witness
+    p, q = (float(witness[symbol]) for symbol in (section_3_1_3.p, section_3_1_3.q))
+    x, gap = np.arange(6) / 6, np.array([0, p, -q, q, -p, 0]) / 400
+    for function in x**2, x**2 + gap:
+        assert np.diff(function, 2).min() >= 0
+        assert np.mean(function**2) <= 1
+    integral = quad(lambda t: np.interp(t, x, gap) ** 2, x[1], x[4], points=x[2:4])[0]
+    assert np.mean(gap[1:-1] ** 2) / (6 * integral) == pytest.approx(15 / 14)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -19,6 +19,7 @@ from riskbounds.verify.simulated import Comparison, Simulated, Study
 
 TRUTH, CURVATURE, N, M = "x**4", Curvature(1 / 4, 1, 3 / 4, 12), 400, 12
 ROUNDING = 1e-9
+APART = r"\ell^2(\phi_\tau, \phi_{\tau'}) \ge"
 SETTING = (
     f"For $\\phi_0 = x^4$, $[a, b] = [1/4, 1]$, $m = {M}$, a jittered design of {N} points and a "
     "greedy code $W$"
@@ -103,7 +104,7 @@ def _growth(claim: Claim, context: Context) -> Study:
     certified = proof.hamming * lower.printed.rhs.subs(paper.width, proof.cell)
     curves = [Series("closest pair", counts, [*least], "markers")] + [
         Series(name, counts, [_at(bound, count) for count in counts], "dashed")
-        for name, bound in [("with the certified constant", certified), ("(20)", claim.printed)]
+        for name, bound in [("with the certified constant", certified), ("(35)", claim.printed)]
     ]
     figure = Figure("Separation in the packing", "cells that differ", "ℓ²", curves, log_y=True)
     ratio = Measured(float((squared / hamming).min()))
@@ -148,8 +149,8 @@ radius = Claim(
 
 growth = Claim(
     "convex/eq-20/built",
-    f"{SETTING}, (21) holds, and every pair is as far apart as (20) says.",
-    lead=proof.eq_20.lead,
+    f"{SETTING}, (21) holds, and every pair is as far apart as (20) and (35) say.",
+    lead=APART,
     printed=proof.eq_20.printed,
     check=Simulated(_growth),
     supports=["convex/theorem-3.2/whole-cells"],
@@ -159,7 +160,7 @@ growth = Claim(
 separation = Claim(
     "convex/eq-22/built",
     f"{SETTING}, every pair is as far apart as (22) says.",
-    lead=proof.eq_22.lead,
+    lead=APART,
     printed=proof.eq_22.printed,
     check=Simulated(_separation),
     supports=growth.supports,

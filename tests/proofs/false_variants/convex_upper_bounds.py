@@ -74,7 +74,7 @@ PARTS = [
     tighter(s3.slow_growth, Rational(1, 3)),
     under(s3.large_epsilon_best, epsilon >= 0.99 * r),
     under(s3.large_epsilon, epsilon > 0.99 * r),
-    *map(tighter, [s11.squares, s11.larger_ball, s11.overlap]),
+    *map(tighter, [s11.squares, s11.larger_ball, s11.one_term, s11.overlap]),
     changed(s11.spacing_repair, s11.least_gap, 1.01 * s11.least_gap),
     under(s11.shorter, width <= 1.01),
     stated(s12.theorem_3_4, s12.bounded <= some_c * sqrt(epsilon / (s12.B * sqrt(width)))),
