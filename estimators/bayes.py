@@ -53,7 +53,7 @@ class BayesianConvexSpline(ConvexRegression):
         self.probability_linear_ = fit.probability_linear
         self.noise_level_ = float(np.median(fit.draws.sigma)) if fit.draws else np.nan
         self.diagnostics_ = fit.draws.diagnostics if fit.draws else {}
-        vars(self).pop("idata_", None)
+        self.__dict__.pop("idata_", None)
         return self
 
     @cached_property

@@ -28,7 +28,7 @@ def inference_data(draws: Draws, knots: Floats) -> Any:
 
 def save_draws(draws: Draws, knots: Floats, path: Path) -> None:
     """Write a file for `arviz.from_netcdf`, without the seconds that importing xarray takes."""
-    import h5netcdf
+    import h5netcdf  # type: ignore[import-untyped]
 
     with h5netcdf.File(path, "w") as file:
         for name, variables in _groups(draws, knots).items():

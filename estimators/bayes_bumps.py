@@ -106,8 +106,8 @@ def _lines(
         at_old -= table[old, j] * beta
         at_new -= table[new, j] * beta
     alpha = table[BETA, old] if old != NONE else 0.0
-    pa, pb = _shares(table, a, old, b)
-    qa, qb = _shares(table, a, new, b)
+    pa, pb = _shares(table, knots[0], knots[2], knots[1])
+    qa, qb = _shares(table, knots[0], knots[3], knots[1])
     # Inner products of the two bumps with the anchors' hinges, and then with each other.
     aa, ab, bb = table[a, a], table[a, b], table[b, b]
     old_a, old_b = table[a, old] - pa * aa - pb * ab, table[b, old] - pa * ab - pb * bb

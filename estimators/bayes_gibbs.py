@@ -41,7 +41,8 @@ class Gibbs:
             active = np.zeros(len(p.knots), np.int64)
             places = np.flatnonzero(self._table[BETA])
             active[: len(places)] = places
-            state = (self._table, active, len(places) - 2, *self._slabs[chain])
+            tau, tilt = self._slabs[chain]
+            state = (self._table, active, len(places) - 2, tau, tilt)
             _run(state, model, counts, beta[chain], scales[chain], self._rng)
         self._beta, self._slabs = beta[:, -1], scales[:, -1, 1:]
         line = self._rng.standard_normal((chains, draws, 2))

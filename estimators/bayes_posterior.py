@@ -68,7 +68,8 @@ class Posterior(NamedTuple):
     def curves(self, trace: Trace) -> Floats:
         """Draws of f at the knots."""
         coefficients = np.concatenate([trace.beta, trace.sigma[..., None] * trace.line], axis=-1)
-        return coefficients @ np.vstack([self.hinges, self.lines])
+        curves: Floats = coefficients @ np.vstack([self.hinges, self.lines])
+        return curves
 
     def shrinkage(self, trace: Trace) -> Floats:
         """What the posterior mean would gain at each knot if its residuals were added to y.
@@ -94,7 +95,7 @@ def posterior(
 
     def weigh(values: Floats) -> Floats:
         """weigh(f) @ g is Σ wᵢf(xᵢ)g(xᵢ), for functions given by their values at the knots."""
-        weighed = values * diagonal
+        weighed: Floats = values * diagonal
         weighed[..., 1:] += values[..., :-1] * cells[:, PQ]
         weighed[..., :-1] += values[..., 1:] * cells[:, PQ]
         return weighed

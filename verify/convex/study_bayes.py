@@ -1,7 +1,7 @@
 """The Bayesian convex spline beside the LSE and the bounds. Throughout, xᵢ = i/n and σ = 0.1."""
 
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sympy import Integer, Rational
@@ -73,7 +73,8 @@ risk = Claim(
 
 def _against_bound(claim: Claim, context: Context) -> Study:
     tallies, sizes = _tallies(context), list(REPLICATES[context.depth])
-    comparisons, rows, curves = [], [], []
+    rows: list[list[Any]] = []
+    comparisons, curves = [], []
     for (label, n), tally in tallies.items():
         x, _, convex = PROBLEMS[label].on_design(n)
         parts = ingredients(x, convex, PROBLEMS[label].sigma, 1.0)
@@ -106,7 +107,8 @@ upper_bound = Claim(
 
 
 def _coverage(claim: Claim, context: Context) -> Study:
-    comparisons, rows = [], []
+    rows: list[list[Any]] = []
+    comparisons = []
     for (label, n), tally in _tallies(context).items():
         covered = {title: tally.risk(name, COVERAGE) for name, title in NAMES.items()}
         rows.append([label, n, *(share.record() for share in covered.values())])
@@ -162,7 +164,7 @@ ladder = Claim(
 SUMMARIES = ("f at the left end", "f in the middle", "f at the right end", "P(straight line)")
 
 
-def _summaries(curves: Array, active: Array) -> Array:
+def _summaries(curves: Array, active: Any) -> Array:
     return np.column_stack([curves[:, [0, curves.shape[1] // 2, -1]], active == 0])
 
 
