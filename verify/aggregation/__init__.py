@@ -1,0 +1,1 @@
+"""Simulations of the aggregation procedures."""
