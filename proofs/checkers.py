@@ -10,6 +10,7 @@ from riskbounds.proofs.claims import Checker, Claim, Context, Instance, Outcome
 from riskbounds.proofs.decide import counterexample, decide, narrowed
 from riskbounds.proofs.formulas import Formula, Statement, eq, exact, ge, le, lt, substitute
 from riskbounds.proofs.intervals import truth_at
+from riskbounds.proofs.typesetting import tex
 
 Steps = Sequence[tuple[str, Formula]]
 
@@ -69,7 +70,7 @@ class Solves:
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
         relation, printed = exact(self.relation), claim.printed
-        steps = [*self.steps, (f"Solve for ${sympy.latex(self.unknown)}$:", relation)]
+        steps = [*self.steps, (f"Solve for ${tex(self.unknown)}$:", relation)]
         roots = _roots(relation, self.unknown)
         if len(roots) != 1:
             return Outcome("open", f"sympy found {len(roots)} solutions, not one.", steps=steps)

@@ -23,6 +23,7 @@ from riskbounds.proofs.formulas import (
 )
 from riskbounds.proofs.intervals import breaks, prove_on_box, truth_at
 from riskbounds.proofs.search import DECADES, Findings, search
+from riskbounds.proofs.typesetting import tex
 
 DIGITS = 50
 
@@ -42,7 +43,7 @@ def is_searchable(statement: Statement) -> bool:
 
 def values_of(point: Point) -> str:
     """The point in prose."""
-    return ", ".join(f"${sympy.latex(s)} = {sympy.latex(value)}$" for s, value in point.items())
+    return ", ".join(f"${tex(s)} = {tex(value)}$" for s, value in point.items())
 
 
 def refutation(statement: Statement, witness: Point) -> Outcome:

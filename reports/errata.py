@@ -31,13 +31,16 @@ _TEX_SYMBOLS = {pair[0]: pair[2:] for pair in _SYMBOLS.split()}
 
 
 def errata_markdown(result: AuditResult) -> str:
-    return "\n".join([f"# Errata: {_markdown(result.title)}", *_errata(Findings(result), "##"), ""])
+    findings = Findings(result)
+    title = f"# Errata: {_markdown(result.title)}"
+    return "\n".join([title, *_errata(findings, "##"), *_source_notes(findings), ""])
 
 
 def errata_latex(result: AuditResult) -> str:
     """A fragment to `\\input` into a document that loads amsmath and amssymb."""
     lines = ["% Needs \\usepackage{amsmath,amssymb}.", r"\section*{Errata}"]
-    groups = Findings(result).errata
+    findings = Findings(result)
+    groups = findings.errata
     for group in groups:
         lines += ["", rf"\subsection*{{{_latex(group.title)}}}", r"\begin{enumerate}"]
         for erratum in group.errata:
@@ -50,7 +53,11 @@ def errata_latex(result: AuditResult) -> str:
                     lines.append(rf"\begin{{center}}$\displaystyle {_tex(formula)}$\end{{center}}")
             lines.append(r"\end{description}")
         lines.append(r"\end{enumerate}")
-    return "\n".join([*lines, *([] if groups else [NONE_REFUTED]), ""])
+    lines += [] if groups else [NONE_REFUTED]
+    for source in findings.sources:
+        if source.note:
+            lines += ["", rf"\paragraph{{{_latex(source.title)}.}} {_latex(source.note)}"]
+    return "\n".join([*lines, ""])
 
 
 def findings_markdown(result: AuditResult) -> str:
@@ -65,14 +72,10 @@ def findings_markdown(result: AuditResult) -> str:
         ],
     )
     lines += ["", *(f"- **{verdict}**: {mark.meaning}" for verdict, mark in VERDICTS.items())]
-    for source in findings.sources:
-        lines += ["", f"**{_markdown(source.title)}.** {_markdown(source.note)}"] * bool(
-            source.note
-        )
     for table in findings.constants:
         lines += ["", f"## {table.title}", "", *_table(table.columns, table_text(table))]
         lines += ["", _markdown(table.caption)] * bool(table.caption)
-    lines += ["", "## Errata", *_errata(findings, "###")]
+    lines += ["", "## Errata", *_errata(findings, "###"), *_source_notes(findings)]
     if undecided := [claim for claim in result.claims if claim.verdict == "open"]:
         lines += ["", "## Open claims", ""]
         lines += [f"- `{claim.id}`: {_markdown(claim.text)}" for claim in undecided]
@@ -104,6 +107,13 @@ def _errata(findings: Findings, level: str) -> Iterator[str]:
                 yield from ("", f"**{name}.** {_markdown(text)}")
                 if formula:
                     yield from ("", "$$", _markdown_tex(formula), "$$")
+
+
+def _source_notes(findings: Findings) -> Iterator[str]:
+    if noted := [source for source in findings.sources if source.note]:
+        yield from ("", "## On the texts")
+    for source in noted:
+        yield from ("", f"**{_markdown(source.title)}.** {_markdown(source.note)}")
 
 
 def _table(columns: list[str], rows: list[list[str]]) -> list[str]:

@@ -7,12 +7,12 @@ from decimal import Decimal
 from functools import cache
 from typing import Literal, get_args
 
-import sympy
 from joblib import cpu_count
 from msgspec.structs import replace
 
 from riskbounds.proofs import Claim, Context, Definition, Formula, Outcome
 from riskbounds.proofs.claims import Verdict, id_of, place_of
+from riskbounds.proofs.typesetting import tex
 from riskbounds.verify.collect import Selection, select
 from riskbounds.verify.records import (
     AuditResult,
@@ -35,10 +35,7 @@ def _simulates(claim: Claim) -> bool:
 def _tex(formula: Formula, lead: str = "") -> str | None:
     if formula is None:
         return lead or None
-    # sympy would split a name that is already TeX at its underscores.
-    symbols = getattr(formula, "free_symbols", ())
-    names = {s: s.name for s in symbols if set(s.name) & set("\\({")}
-    body = formula if isinstance(formula, Decimal) else sympy.latex(formula, symbol_names=names)
+    body = formula if isinstance(formula, Decimal) else tex(formula)
     return f"{lead} {body}".strip()
 
 
@@ -56,7 +53,7 @@ def record(claim: Claim, outcome: Outcome, seconds: float = 0.0) -> ClaimRecord:
         text=claim.text,
         printed=_tex(claim.shown.conclusion, claim.lead),
         derived=None if outcome.derived is None else _tex(outcome.derived, claim.lead),
-        given=[_tex(hypothesis) or "" for hypothesis in claim.shown.given],
+        given=[tex(hypothesis) for hypothesis in claim.shown.given],
         steps=[Step(text, _tex(formula)) for text, formula in outcome.steps],
         assumes=list(claim.assumes),
         supports=[id_of(theorem) for theorem in claim.supports],

@@ -9,6 +9,7 @@ from riskbounds.proofs.convex import section_3_0, section_3_1_3, section_7_3, se
 from riskbounds.proofs.convex.notation import c1, c2, n, r
 from riskbounds.proofs.decide import decide
 from riskbounds.proofs.formulas import Statement
+from riskbounds.proofs.typesetting import tex
 from riskbounds.verify.gains import gains_table
 
 
@@ -52,7 +53,7 @@ def _rows() -> list[tuple[str, str, Formula, Formula]]:
 
 def _cell(constant: Formula) -> str:
     is_fraction = constant.is_Rational and not constant.is_Integer
-    return f"${float(constant):g}$" if is_fraction else f"${sympy.latex(constant)}$"
+    return f"${float(constant):g}$" if is_fraction else f"${tex(constant)}$"
 
 
 def _compare(claim: Claim, context: Context) -> Outcome:
