@@ -19,6 +19,13 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
         plain = str(super()._print_log(expr))
         return plain if exp is None else rf"\left({plain}\right)^{{{exp}}}"
 
+    def _print_And(self, expr: Formula) -> Any:
+        # A statistician reads a wedge as a minimum.
+        return self._print_LogOp(list(sympy.ordered(expr.args)), r"\quad \text{and} \quad")
+
+    def _print_Or(self, expr: Formula) -> Any:
+        return self._print_LogOp(list(sympy.ordered(expr.args)), r"\quad \text{or} \quad")
+
     def _print_Pow(self, expr: Formula) -> Any:
         """A fraction in an exponent stays on one line, where it can be read."""
         exponent = expr.exp
@@ -27,7 +34,7 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
             or exponent == sympy.S.Half
         ):
             return super()._print_Pow(expr)
-        inline = sympy.Symbol(f"{{{exponent}}}")
+        inline = sympy.Symbol(str(exponent))
         return super()._print_Pow(sympy.Pow(expr.base, inline, evaluate=False))
 
 
@@ -35,6 +42,6 @@ def tex(formula: Formula) -> str:
     r"""The formula in TeX.
 
     >>> print(tex(sympy.log(sympy.Symbol(r"\phi_0(x)")) ** sympy.Rational(5, 4)))
-    \left(\log{\left(\phi_0(x) \right)}\right)^{{5/4}}
+    \left(\log{\left(\phi_0(x) \right)}\right)^{5/4}
     """
     return str(_Printer().doprint(formula))
