@@ -16,7 +16,7 @@ FOLDS = 10
 MOST_REPEATS = 5
 REPEAT_CELLS = 10**6  # The folds are drawn again until about this many predictions are scored.
 FEWEST_ROWS = 20
-ERROR_LEVEL = 0.01  # Each way. It is strict, as the error of a cross-validated mean is only rough.
+ERROR_LEVEL = 0.02  # Each way; well under 5%, as a cross-validated mean's error is only rough.
 
 Recommendation = Literal["select", "combine", "undecided"]
 

@@ -65,7 +65,7 @@ def oracle_gap(
     z_winner = quantile(TAIL / (1 + rivals), n)
     high = float(_limit(gains, prices, optimism / 2, z_winner)[best])
     # This limit decides only near zero, where the lower one cannot miss, so it gets both tails.
-    pair_high, price = _pairs(errors, errors[best], quantile(2 * TAIL, n))
+    pair_high, price = _pairs(errors, errors[best], quantile(2 * TAIL, n), z_winner)
 
     # The floor keeps the estimate positive wherever the sample's gap is.
     floor = 2 * plain / (np.count_nonzero(weights) + 1)
@@ -96,7 +96,7 @@ def _limit(gain: Array, price: Array, bias: float, z: float) -> Array:
     return limit
 
 
-def _pairs(errors: Array, best: Array, z: float) -> tuple[float, float]:
+def _pairs(errors: Array, best: Array, z: float, z_winner: float) -> tuple[float, float]:
     """The most that mixing the best column with one other could gain, and τ for that pair.
 
     This sees a gap that the sample hides by giving a useful column no weight.
@@ -104,14 +104,16 @@ def _pairs(errors: Array, best: Array, z: float) -> tuple[float, float]:
     parts = []
     for chunk in _chunks(errors):
         away = best - chunk
-        parts.append([np.einsum("ji,ji->j", away, away) / len(best), *_mean(away * best)])
-    distance, slope, se = np.concatenate(parts, axis=1)
-    distance = np.where(distance > 0, distance, math.inf)
-    slope = np.maximum(slope + z * se, 0.0)
-    steps = slope / distance
+        squares = away * away
+        size = squares.max(axis=1) + 1e-300  # A wild column's fourth powers would overflow.
+        parts.append([*(size * _mean(squares / size[:, None])), *_mean(away * best)])
+    distance, distance_se, slope, se = np.concatenate(parts, axis=1)
+    apart = np.where(distance > 0, distance, math.inf)
     # Beyond half way the other column would be the better one. If m columns could all tie with the
     # best, they gain at most what the corners of a regular simplex do: m/(m + 1) of distance/2.
-    tied = max(np.count_nonzero(steps >= 0.5), 1)
-    gains = np.minimum(steps * slope, distance / 2 * tied / (tied + 1))
+    tied = max(np.count_nonzero(slope + z_winner * se >= apart / 2), 1)
+    most = (distance + z * distance_se) / 2 * tied / (tied + 1)
+    slope = np.maximum(slope + z * se, 0.0)
+    gains = np.minimum(slope / apart * slope, most)
     partner = gains.argmax()
-    return float(gains[partner]), float(se[partner] ** 2 / distance[partner])
+    return float(gains[partner]), float(se[partner] ** 2 / apart[partner])

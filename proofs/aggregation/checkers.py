@@ -44,7 +44,9 @@ class ForEveryDictionary:
         sides, t = claim.printed.args, sympy.Dummy()
         pointwise = [side.replace(E, lambda inner: inner) for side in sides]
         outside = [_in_moments(side.replace(E, lambda inner: t)) for side in sides]
-        linear = not claim.printed.has(E) or all((side / t).is_number for side in outside)
+        means = claim.printed.atoms(E)
+        nested = any(mean.args[0].has(E) for mean in means)
+        linear = not means or (not nested and all((side / t).is_number for side in outside))
         left, right = (sympy.expand(_in_moments(side)) for side in pointwise)
         if linear and left == right and not left.has(sympy.Sum):
             moments = (

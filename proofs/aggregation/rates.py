@@ -78,11 +78,13 @@ small_order = Claim(
     place=REGIMES,
 )
 
+high_floor = sqrt(log(2) / n)
+
 slower = Claim(
     "aggregation/regime/high",
     "For $M = u\\sqrt{n}$ with $u > 1$ the rate is slower in $n = s^2$, of order at least "
     "$1/\\sqrt{n}$. It is still below what the first formula would give.",
-    printed=And(gt(scaled(high), scaled(sqrt(log(2) / n))), lt(scaled(high), scaled(low))),
+    printed=And(gt(scaled(high), scaled(high_floor)), lt(scaled(high), scaled(low))),
     given=[u > 1],
     check=Holds(),
     place=REGIMES,
@@ -100,10 +102,11 @@ premium = Claim(
 remainder = Claim(
     "aggregation/regime/costlier/remainder",
     "For $M = u\\sqrt{n}$ with $u > 1$ and $n = s^2$, $\\log M / n$ is at most the square of the "
-    "high-dimensional rate plus a remainder $\\log s / s^2$, which is bounded thus.",
-    printed=le(log(s) / s**2, Rational(5, 4) * scaled(high)),
-    given=[u > 1],
+    "high-dimensional rate plus a remainder $\\log s / s^2$, which is at most $5/4$ of that "
+    "rate's floor.",
+    printed=le(log(s) / s**2, Rational(5, 4) * scaled(high_floor)),
     check=Holds(),
+    uses=[slower],
     origin="added",
     place="Key takeaway",
 )
@@ -120,8 +123,8 @@ capped = Claim(
 costlier = Claim(
     "aggregation/regime/costlier",
     "Convex aggregation has the larger minimax cost. This holds in order, with "
-    "$\\psi_{\\mathrm{sel}} \\le 9\\psi_{\\mathrm{conv}}/4$; just below the cap the selection formula "
-    "can be slightly the larger one.",
+    "$\\psi_{\\mathrm{sel}} \\le 9\\psi_{\\mathrm{conv}}/4$; just below the cap the selection "
+    "formula can be slightly the larger one.",
     check=Follows(),
     uses=[small_order, remainder, capped],
     assumes=["For $M \\le \\sqrt{n}$, $\\log M < M$. Beyond that, $\\log M = \\log u + \\log s$."],

@@ -84,7 +84,7 @@ PROBLEMS = [
     Problem("Opposite errors", 400, around(20, 1, 0.2)),
     Problem("Opposite errors", 400, around(20, 1, 0.6)),
     Problem("Equally good", 20, independent(3, 1, 1)),
-    Problem("Equally good", 300, independent(2, 0.5, 0.5)),
+    Problem("Equally good", 450, independent(2, 0.5, 0.5)),
     Problem("Equally good", 500, independent(10, 0.5, 0.5)),
     Problem("Equally good", 200, independent(100, 0.5, 0.5)),
     Problem("Nearly the same", 300, independent(5, 0.03, 0.03)),
@@ -94,6 +94,8 @@ PROBLEMS = [
     Problem("Unequal", 100, independent(300, 0.5, 2)),
     Problem("Shared errors", 1000, factors(12, 0.5)),
     Problem("Shared errors", 300, factors(40, 1), "heavy"),
+    Problem("Nearly the same", 300, independent(20, 0.1, 0.1)),
+    Problem("Nearly the same", 300, independent(3, 0.1, 0.1)),
 ]
 
 
@@ -154,7 +156,7 @@ def test_intervals_cover_and_recommendations_are_right(problem):
 @pytest.mark.parametrize("problem", PROBLEMS, ids=label)
 def test_intervals_cover_and_recommendations_are_right_on_every_problem(problem):
     found = study(problem, 1000, seed=1)
-    print(
+    print(  # noqa: T201
         f"\n| {label(problem)} | {problem.gap:.2g} | {found.coverage:.1%} | {found.width:.2f} "
         f"| {found.separation:.1f} | {found.right:.1%} | {found.wrong:.1%} |"
     )

@@ -36,7 +36,7 @@ class Signs(NamedTuple):
 
 
 class TwoConstants(NamedTuple):
-    """The members are 1 and −1, and Y is a sign with a positive mean. The loss is over the first."""
+    """The members are 1 and −1, and Y is a sign with a positive mean. The oracle is the first."""
 
     mean: float
 

@@ -100,7 +100,7 @@ convex_below = Claim(
 
 convex_above = Claim(
     "aggregation/procedures/convex-high",
-    f"{MIXTURE} and $M/\\sqrt{{n}}$ from 2 to 32, its excess risk is between 0.3 and 1.5 times this.",
+    f"{MIXTURE} and $M/\\sqrt{{n}}$ from 2 to 32, its excess risk is 0.3 to 1.5 times this.",
     printed=high,
     check=Simulated(_above),
     supports=[rates.convex],

@@ -49,10 +49,10 @@ def _map(claim: Claim, context: Context) -> Study:
 
 winners = Claim(
     "aggregation/procedures/map",
-    "The best member is the constant 0, and the others are independent signs. At $n = 400$, for $M$ "
-    "from 2 to 512, least squares on the simplex beats selection where $\\Delta$ is at least twice "
-    "this boundary, and loses where it is at most a fifth of it. So neither a better oracle nor a "
-    "better rate decides alone.",
+    "The best member is the constant 0, and the others are independent signs. At $n = 400$, for "
+    "$M$ from 2 to 512, least squares on the simplex beats selection where $\\Delta$ is at least "
+    "twice this boundary, and loses where it is at most a fifth of it. So neither a better oracle "
+    "nor a better rate decides alone.",
     printed=comparison.threshold.subs(
         {
             comparison.A: 1,

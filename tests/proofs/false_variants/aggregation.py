@@ -18,7 +18,9 @@ VARIANTS = {
     rates.small_order.id: {"printed": ge(rates.small_order.printed.lhs, 1.4 * u)},
     rates.slower.id: {"printed": gt(scaled(high), scaled(1 / sqrt(n)))},
     rates.premium.id: {"printed": ge(rates.premium.printed.lhs, u)},
-    rates.remainder.id: {"printed": le(rates.remainder.printed.lhs, 0.4 * scaled(high))},
+    rates.remainder.id: {
+        "printed": le(rates.remainder.printed.lhs, 0.4 * scaled(rates.high_floor))
+    },
     rates.capped.id: {"printed": le(rates.capped.printed.lhs, 1.5 * Min(rates.h, 1))},
     rates.cap.id: {"printed": lt(convex_rate, 1)},
     rates.no_jump.id: {"printed": And(rates.no_jump.printed, ge(scaled(high * sqrt(n)), 0.85))},
