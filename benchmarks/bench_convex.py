@@ -3,6 +3,7 @@
 Times are the best of several warm runs. Peers get sorted x = i/n. R is timed inside R, and a
 row against it gives the least favourable of the truths and noise levels. Memory is the peak that
 tracemalloc sees, which includes numba's arrays and the result, over the bytes of x and y.
+The sweep of σ fits x² at n = 10⁴, 10⁵ and 10⁶.
 """
 
 import shutil
@@ -29,6 +30,7 @@ CASES = {
     "affine, σ = 1": (lambda x: 1 + 2 * x, 1.0),
     "kink, σ = 0.01": (lambda x: abs(x - 1 / np.pi), 0.01),
 }
+SIGMAS = (0.1, *(10.0**-power for power in range(3, 15)), 0)
 CONREG = """
 data <- readBin(commandArgs(TRUE)[1], "double", 1e7); n <- length(data) / 2
 x <- data[1:n]; y <- data[n + 1:n]
@@ -92,16 +94,36 @@ def against_python() -> Iterator[Ratio]:
 
 
 def scaling() -> Iterator[Ratio]:
-    for sigma in (0.1, 1e-6, 1e-9, 0):
-        x, y = sample(10**6, sigma=sigma)
-        large, small = ours(x, y), ours(*sample(10**5, sigma=sigma))
-        tracemalloc.start()
-        knots = len(convex_regression(x, y).knots)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        detail = f"{1e3 * large:.3g} ms, {knots:,} knots"
-        yield Ratio(f"Time at 10⁶ over 10⁵, x², σ = {sigma:g}", large / small, None, 15, detail)
-        yield Ratio(f"Memory over input, σ = {sigma:g}", peak / (2 * x.nbytes), at_most=5)
+    sizes, steps, per_point, memory = (10**4, 10**5, 10**6), {}, {}, {}
+    for sigma in SIGMAS:
+        times = {}
+        for n in sizes:
+            x, y = sample(n, sigma=sigma)
+            times[n] = ours(x, y)
+            tracemalloc.start()
+            case = f"σ = {sigma:g}, n = {n:,}, {len(convex_regression(x, y).knots):,} knots"
+            memory[case] = tracemalloc.get_traced_memory()[1] / (2 * x.nbytes)
+            tracemalloc.stop()
+            per_point[case] = 1e9 * times[n] / n
+            if n // 10 in times:
+                steps[case] = times[n] / times[n // 10]
+        detail = f"{1e3 * times[n]:.3g} ms; 10⁵ over 10⁴ is {times[10**5] / times[10**4]:.3g}"
+        yield Ratio(f"Time at 10⁶ over 10⁵, x², σ = {sigma:g}", steps[case], None, 15, detail)
+    for name, figures, target in (
+        ("time for 10 times the points", steps, 15),
+        ("time per point, in ns", per_point, None),
+        ("memory over input", memory, 5),
+    ):
+        case = max(figures, key=figures.__getitem__)
+        yield Ratio(f"Worst {name}, over every σ and n", figures[case], None, target, case)
+
+
+def with_interval() -> Iterator[Ratio]:
+    for n in (10**2, 10**3, 10**4, 10**5, 10**6):
+        x, y = sample(n)
+        time = seconds(lambda x=x, y=y: ConvexRegression().fit(x, y).predict_interval(x), 0.15)
+        name = f"`fit` and `predict_interval` over `convex_regression`, n = {n:,}"
+        yield Ratio(name, time / ours(x, y), detail=f"{1e3 * time:.3g} ms")
 
 
 def other_inputs() -> Iterator[Ratio]:
@@ -139,7 +161,7 @@ def other_inputs() -> Iterator[Ratio]:
 
 
 def measure() -> Iterator[Ratio]:
-    for part in (against_python, scaling, other_inputs, against_r):
+    for part in (against_python, scaling, with_interval, other_inputs, against_r):
         yield from part()
 
 

@@ -7,7 +7,7 @@ piece is `flat`.
 
 import numpy as np
 
-from riskbounds.estimators.blocks import best_knot, block_table, segment_moments
+from riskbounds.estimators.blocks import best_knots, block_table, fill_moments
 from riskbounds.estimators.hats import add, load, solve_hats, store, widen
 from riskbounds.estimators.inputs import Floats, Indices
 from riskbounds.estimators.jit import kernel
@@ -19,33 +19,32 @@ MOST_PASSES = 2000
 
 
 @kernel
-def active_set(x: Floats, y: Floats, w: Floats, increasing: bool) -> tuple[Indices, Floats]:
-    """The knots, as indices, and the values there, of the fit to two or more points."""
-    corners = _own_corners(x, y)
-    if len(corners) and (not increasing or y[corners[1]] >= y[0]):
-        return corners, y[corners]
+def support_reduction(
+    x: Floats, y: Floats, w: Floats, increasing: bool, knots: Indices
+) -> tuple[Indices, Floats]:
+    """The fit's knots and values, starting from `knots` at which y is convex; overwrites them."""
     n = len(x)
     bits = int(np.log2(n))
     shift = max(4, bits // 2 - 1)
     blocks = block_table(x, y, w, shift)
-    sums, work = np.empty((len(blocks), 4)), np.empty(2 << shift)
 
-    knots, values, table = np.array([0, n - 1]), np.zeros(2), np.empty((1, 5))
-    store(table, 0, segment_moments(x, y, w, blocks, shift, knots[0], knots[1]))
-    count, flat = drop_knots(x, y, w, knots, table, values, increasing, False, n)
-    reach, idle = 2, 0
+    values, table = np.empty(len(knots)), np.zeros((len(knots) - 1, 5))
+    for k in range(len(knots)):
+        values[k] = y[knots[k]]
+    fill_moments(x, y, w, blocks, shift, knots, table)
+    # A bare constant would have a type of its own, for which numba compiles the callee again.
+    reach, idle = np.int64(2).item(), 0
+    flat: bool = np.bool_(False).item()
+    count, flat = drop_knots(x, y, w, knots, table, values, increasing, flat, reach)
     for done in range(MOST_PASSES):
-        new = np.empty(count - 1, np.int64)
-        for k in range(count - 1):
-            a, b, level = knots[k], knots[k + 1], flat and k == 0
-            piece = (x[a], x[b], values[k] - ROUNDING, values[k + 1] - ROUNDING, level)
-            new[k] = best_knot(x, y, w, blocks, shift, a, b, piece, sums, work)
+        old_knots, old_values = knots[:count], values[:count]
+        new = best_knots(x, y, w, blocks, shift, old_knots, old_values, flat, ROUNDING)
         if new.max() < 0:
             break
-        old_knots, old_values = knots[:count], values[:count]
         if new[0] == 0:
             new[0], flat = -1, False
-        knots, table, values = _add_knots(x, y, w, blocks, shift, knots, table, values, new)
+        knots, table, values = _add_knots(x, knots, table, values, new)
+        fill_moments(x, y, w, blocks, shift, knots, table)
         count, flat = drop_knots(x, y, w, knots, table, values, increasing, flat, reach)
         # Dropping many knots at once could cycle, so late passes drop ever fewer.
         if _same_fit(old_knots, old_values, knots[:count], values):
@@ -55,34 +54,6 @@ def active_set(x: Floats, y: Floats, w: Floats, increasing: bool) -> tuple[Indic
         elif done > 2 * bits + 8:
             reach = min(2 * reach, n)
     return knots[:count], values[:count]
-
-
-@kernel
-def _own_corners(x: Floats, y: Floats) -> Indices:
-    """The corners of data that are convex but for rounding; none otherwise, in O(1) if noisy."""
-    hull, top = np.empty(min(len(x), 64), np.int64), 0
-    hull[0] = 0
-    for c in range(1, len(x)):
-        while top > 0:
-            a, b = hull[top - 1], hull[top]
-            height = (y[b] - y[a]) * (x[c] - x[b]) - (y[c] - y[b]) * (x[b] - x[a])
-            if height > ROUNDING * (x[c] - x[a]):
-                return hull[:0]
-            if height < -ROUNDING / 4 * (x[c] - x[a]):
-                break
-            top -= 1
-        top += 1
-        if top == len(hull):
-            short, hull = hull, np.empty(len(x), np.int64)
-            for k in range(top):
-                hull[k] = short[k]
-        hull[top] = c
-    for k in range(top):  # Many steps, each within rounding, can add up.
-        a, c = hull[k], hull[k + 1]
-        for b in range(a + 1, c):
-            if abs(y[a] + (y[c] - y[a]) * ((x[b] - x[a]) / (x[c] - x[a])) - y[b]) > 4 * ROUNDING:
-                return hull[:0]
-    return hull[: top + 1]
 
 
 @kernel
@@ -97,32 +68,25 @@ def _same_fit(old_knots: Indices, old_values: Floats, knots: Indices, values: Fl
 
 @kernel
 def _add_knots(
-    x: Floats,
-    y: Floats,
-    w: Floats,
-    blocks: Floats,
-    shift: int,
-    knots: Indices,
-    table: Floats,
-    values: Floats,
-    new: Indices,
+    x: Floats, knots: Indices, table: Floats, values: Floats, new: Indices
 ) -> tuple[Indices, Floats, Floats]:
-    """The same curve on more knots: segment k is split at new[k], unless that is −1."""
+    """The same curve on more knots: segment k is split at new[k], unless that is −1.
+
+    The moments of the halves are left zero.
+    """
     count = len(new) + 1
     for j in new:
         count += j >= 0
     more_knots, more_values = np.empty(count, np.int64), np.empty(count)
-    more_table = np.empty((count - 1, 5))
-    m = 0
+    more_table = np.zeros((count - 1, 5))
+    m = np.int64(0).item()
     for k in range(len(new)):
         a, j, b = knots[k], new[k], knots[k + 1]
         more_knots[m], more_values[m] = a, values[k]
         if j < 0:
             store(more_table, m, load(table, k))
         else:
-            store(more_table, m, segment_moments(x, y, w, blocks, shift, a, j))
             m += 1
-            store(more_table, m, segment_moments(x, y, w, blocks, shift, j, b))
             more_knots[m] = j
             more_values[m] = values[k] + (values[k + 1] - values[k]) * (x[j] - x[a]) / (x[b] - x[a])
         m += 1
@@ -183,7 +147,7 @@ def drop_knots(
                 values[k] = target[k]
             return count, flat
 
-        kept, dropped = 0, False
+        kept, dropped = np.int64(0).item(), False
         for k in range(count):
             # Of two neighbours a hair apart, each may look straight only beside the other.
             dropped = not dropped and steps[k] <= 1

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from riskbounds.estimators.hats import SAG, Moments, add, load, point_moments, store, widen
-from riskbounds.estimators.inputs import Floats
+from riskbounds.estimators.hats import PP, SAG, add, load, point_moments, store, widen
+from riskbounds.estimators.inputs import Floats, Indices
 from riskbounds.estimators.jit import kernel, vector_kernel
 
 # A block's row also holds x and y at its first point, so that a pass reads nothing else.
@@ -32,21 +32,22 @@ def block_table(x: Floats, y: Floats, w: Floats, shift: int) -> Floats:
 
 
 @kernel
-def segment_moments(
-    x: Floats, y: Floats, w: Floats, blocks: Floats, shift: int, a: int, b: int
-) -> Moments:
-    """The moments of the segment between knots a and b."""
-    first, last = (a >> shift) + 1, b >> shift
-    left, right = x[a], x[b]
-    if first >= last:
-        return point_moments(x, y, w, a, b, left, right)
-    total = add(
-        point_moments(x, y, w, a, first << shift, left, right),
-        point_moments(x, y, w, last << shift, b, left, right),
-    )
-    for k in range(np.uint64(first), np.uint64(last)):
-        total = add(total, widen(load(blocks, k), blocks[k, X], blocks[k + 1, X], left, right))
-    return total
+def fill_moments(
+    x: Floats, y: Floats, w: Floats, blocks: Floats, shift: int, knots: Indices, table: Floats
+) -> None:
+    """Compute the moments of each segment whose row of `table` is still zero."""
+    for row in range(len(table)):
+        if table[row, PP]:  # A knot's own weight makes this positive.
+            continue
+        a, b = knots[row], knots[row + 1]
+        first, last = (a >> shift) + 1, b >> shift
+        left, right = x[a], x[b]
+        total = point_moments(x, y, w, a, first << shift if first < last else b, left, right)
+        if first < last:
+            total = add(total, point_moments(x, y, w, last << shift, b, left, right))
+        for k in range(first, last):
+            total = add(total, widen(load(blocks, k), blocks[k, X], blocks[k + 1, X], left, right))
+        store(table, row, total)
 
 
 @kernel
@@ -101,7 +102,39 @@ def _point_sums(
 
 
 @kernel
-def best_knot(
+def best_knots(
+    x: Floats,
+    y: Floats,
+    w: Floats,
+    blocks: Floats,
+    shift: int,
+    knots: Indices,
+    values: Floats,
+    flat: bool,
+    margin: float,
+) -> Indices:
+    """The point of each segment where the data pull hardest for a new corner; −1 if none pulls.
+
+    With e = w·(line − margin − y), the pull at j is pⱼ·Σ_{i<j} eᵢqᵢ + qⱼ·Σ_{i≥j} eᵢpᵢ: the dual
+    constraint of the hinge at j, written with its segment's points alone. Each sum runs from
+    its own end, so a point next to a knot keeps its relative accuracy.
+    """
+    new, none = np.empty(len(knots) - 1, np.int64), (0.0, np.int64(-1).item())
+    sums, work = np.empty((len(blocks), 4)), np.empty(2 << shift)
+    for k in range(len(new)):
+        a, b, level = knots[k], knots[k + 1], flat and k == 0
+        piece = (x[a], x[b], values[k] - margin, values[k + 1] - margin, level)
+        if b == a + 1 and not level:
+            new[k] = -1
+        elif b - a <= len(work):
+            new[k] = _scan_points(x, y, w, piece, (a, b), 0.0, 0.0, none, work)[1]
+        else:
+            new[k] = _scan_blocks(x, y, w, blocks, shift, a, b, piece, sums, work)
+    return new
+
+
+@kernel
+def _scan_blocks(
     x: Floats,
     y: Floats,
     w: Floats,
@@ -113,15 +146,8 @@ def best_knot(
     sums: Floats,
     work: Floats,
 ) -> int:
-    """The point of a segment where the data pull hardest for a new corner; −1 if none pulls.
-
-    With e = w·(line − y), the pull at j is pⱼ·Σ_{i<j} eᵢqᵢ + qⱼ·Σ_{i≥j} eᵢpᵢ: the dual
-    constraint of the hinge at j, written with this segment's points alone. Each sum runs from
-    its own end, so a point next to a knot keeps its relative accuracy.
-    """
+    """The best point of a segment that holds a whole block, opening only blocks that may win."""
     first, last = (a >> shift) + 1, b >> shift
-    if first >= last:
-        return _scan_points(x, y, w, piece, (a, b), 0.0, 0.0, (0.0, -1), work)[1]
     head, tail = (a, first << shift), (last << shift, b)
 
     before = _point_sums(x, y, w, piece, head[0], head[1])[1]
@@ -139,7 +165,7 @@ def best_knot(
 
     after = _point_sums(x, y, w, piece, tail[0], tail[1])[0]
     sums[last, 1], sums[last, 2] = after, p0 * before + q0 * after
-    best = (0.0, -1)
+    best = (0.0, np.int64(-1).item())
     for k in range(last - 1, first - 1, -1):
         after += sums[k, 1]
         p, q, _ = _hats(piece, blocks[k, X])

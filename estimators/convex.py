@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from riskbounds.estimators.active_set import active_set
 from riskbounds.estimators.design import Design, sort_rows, standardise
 from riskbounds.estimators.inputs import Floats, Indices, as_observations, as_vector, check_choice
 from riskbounds.estimators.optimality import optimality_gap
 from riskbounds.estimators.polyline import polyline
+from riskbounds.estimators.windows import active_set
 
 SHAPES = ("convex", "concave")
 DIRECTIONS = (None, "increasing", "decreasing")

@@ -47,19 +47,16 @@ def _bulge(x: Floats, fitted: Floats) -> float:
             i = np.uint64(start) + j
             heights[j] = _height(x, fitted, i, i + np.uint64(1), i + np.uint64(2))
             higher |= heights[j] > worst
-        if higher:
-            worst = heights[:count].max()
+        for j in range(count * np.uint64(higher)):
+            worst = max(worst, heights[j])
     while 8 * stride < last:
         stride *= 8
         for middle in range(stride, last, stride):
-            worst = max(
-                worst, _height(x, fitted, middle - stride, middle, min(middle + stride, last))
-            )
+            a, c = np.uint64(middle - stride), np.uint64(min(middle + stride, last))
+            worst = max(worst, _height(x, fitted, a, np.uint64(middle), c))
     return worst
 
 
 @kernel
-def _height(
-    x: Floats, f: Floats, a: int | np.uint64, b: int | np.uint64, c: int | np.uint64
-) -> float:
+def _height(x: Floats, f: Floats, a: np.uint64, b: np.uint64, c: np.uint64) -> float:
     return float(f[b] - f[a] - (f[c] - f[a]) * ((x[b] - x[a]) / (x[c] - x[a])))
