@@ -6,6 +6,7 @@ fitted to the rows on x's linear piece. For m evenly spaced rows that error is
 widened towards corners and ends. benchmarks/calibrate_band.py simulates the critical values.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +14,10 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
 from riskbounds.estimators.convex import ConvexFit
-from riskbounds.estimators.inputs import Floats, as_vector
-from riskbounds.estimators.jit import kernel
-from riskbounds.estimators.polyline import polyline
-from riskbounds.estimators.variance import VarianceFunction, estimate_noise
+from riskbounds.estimators.inputs import Floats, Indices, as_vector
+from riskbounds.estimators.jit import kernel, vector_kernel
+from riskbounds.estimators.polyline import RUN, find_pieces, polyline
+from riskbounds.estimators.variance import Noise, VarianceFunction, estimate_noise
 
 # Level: critical value, when σ is known.
 CRITICAL = {
@@ -59,46 +60,54 @@ class Band(NamedTuple):
                 "leaves nothing to measure the noise by. It needs more rows, or repeated ones."
             )
         x = as_vector(x, "x")
-        half = self.relative_error(x)
-        half *= self.noise_level * critical_value(level, self.freedom)
-        centre = polyline(self.knots, self.values, x)
-        return np.column_stack([centre - half, centre + half])
+        bounds = np.empty((2, len(x)))
+        polyline(self.knots, self.values, x, out=bounds[0])
+        self.relative_error(x, out=bounds[1])
+        _spread(bounds[0], bounds[1], self.noise_level * critical_value(level, self.freedom))
+        return bounds.T
 
-    def relative_error(self, x: Floats) -> Floats:
+    def relative_error(self, x: Floats, out: Floats | None = None) -> Floats:
         """The standard error at x, in units of the noise level."""
+        out = np.empty(len(x)) if out is None else out
         if len(self.knots) > 1:
-            return _relative_error(self.knots, self.pieces, x)
+            _relative_error(self.knots, self.pieces, x, out)
+            return out
         if (x != self.knots[0]).any():
             raise ValueError(
                 f"The interval cannot be estimated away from x = {self.knots[0]:g}, the only x "
                 "in the data. It needs rows at a second x."
             )
-        return np.full(len(x), np.sqrt(self.pieces[0, 1]))
+        out.fill(np.sqrt(self.pieces[0, 1]))
+        return out
 
 
 def convex_band(
     fit: ConvexFit, x: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
 ) -> Band:
     """The band and noise level of `fit`, from the rows it was fitted to. O(n) after sorting."""
-    noise = estimate_noise(x, y, sample_weight)
-    v = noise.variance(noise.x)
+    return band_from_noise(fit, estimate_noise(x, y, sample_weight))
+
+
+def band_from_noise(fit: ConvexFit, noise: Noise) -> Band:
+    """`convex_band`, for a caller that has the noise of the rows already."""
     residuals = polyline(fit.knots, (fit.values - noise.y_centre) * noise.y_scale, noise.x)
     residuals -= noise.y
-    squares = float(np.einsum("i,i,i", residuals, residuals, noise.w / v))
+    squares = float(np.einsum("i,i,i", residuals, residuals, noise.precision))
     # Choosing a knot's place costs about half a degree of freedom more than its value does.
     rows, knots = len(noise.x), len(fit.knots)
-    distinct = 1 + int(np.count_nonzero(noise.x[1:] != noise.x[:-1]))
-    freedom = rows - knots - min(knots - 2, distinct - knots) / 2 * (knots > 2)
+    freedom = rows - knots - min(knots - 2, noise.distinct - knots) / 2 * (knots > 2)
     rounding = 4 * np.spacing(1 + abs(noise.y_centre) * noise.y_scale)
     estimable = freedom > 0 and squares > rows * rounding**2
     sigma = float(np.sqrt(squares / freedom)) / noise.y_scale if estimable else np.nan
     if knots == 1:
         pieces = np.array([[0, 1 / rows, 0, 0]])
     else:
-        pieces = _piece_errors(fit.knots, noise.x, noise.w, v)
+        ends = noise.x.searchsorted(fit.knots), noise.x.searchsorted(fit.knots, "right")
+        pieces = _piece_errors(fit.knots, *ends, noise.x, noise.w, noise.precision)
     return Band(fit.knots, fit.values, pieces, sigma, freedom, noise.variance)
 
 
+@lru_cache
 def critical_value(level: float, freedom: float) -> float:
     """The table's value at any level, widened as Student's t widens the normal quantile."""
     normal = -ndtri((1 - np.array(list(CRITICAL))) / 2)
@@ -107,44 +116,64 @@ def critical_value(level: float, freedom: float) -> float:
     return float(-stdtrit(freedom, tail) * ratio)
 
 
-@kernel
-def _piece_errors(knots: Floats, x: Floats, w: Floats, v: Floats) -> Floats:
-    """The sandwich variance of a weighted line through each piece's rows, both ends included."""
-    pieces = np.empty((len(knots) - 1, 4))
-    start = 0
+@vector_kernel
+def _piece_errors(
+    knots: Floats, starts: Indices, stops: Indices, x: Floats, w: Floats, precision: Floats
+) -> Floats:
+    """The sandwich variance of a weighted line through each piece's rows, both ends included.
+
+    The rows at knot k are starts[k] ≤ i < stops[k].
+    """
+    pieces = np.empty((len(starts) - 1, 4))
     for k in range(len(pieces)):
+        rows = range(np.uint64(starts[k]), np.uint64(stops[k + 1]))
         left, length = knots[k], knots[k + 1] - knots[k]
-        while x[start] < left:
-            start += 1
-        stop, total, centre = start, 0.0, 0.0
-        while stop < len(x) and x[stop] <= knots[k + 1]:
-            total += w[stop]
-            centre += w[stop] * ((x[stop] - left) / length)
-            stop += 1
+        total = centre = 0.0
+        for i in rows:
+            total += w[i]
+            centre += w[i] * ((x[i] - left) / length)
         centre /= total
         spread = level = cross = slope = 0.0
-        for i in range(start, stop):
-            d = (x[i] - left) / length - centre
+        for i in rows:
+            d, noise = (x[i] - left) / length - centre, w[i] * (w[i] / precision[i])
             spread += w[i] * d * d
-            level += w[i] * v[i]
-            cross += w[i] * v[i] * d
-            slope += w[i] * v[i] * d * d
+            level += noise
+            cross += noise * d
+            slope += noise * d * d
         pieces[k, 0], pieces[k, 1] = centre, level / total**2
         pieces[k, 2], pieces[k, 3] = 2 * cross / (total * spread), slope / spread**2
     return pieces
 
 
 @kernel
-def _relative_error(knots: Floats, pieces: Floats, x: Floats) -> Floats:
-    out = np.zeros(len(x))
-    k = 0
-    for i in range(len(x)):
-        if not knots[k] <= x[i] < knots[k + 1]:
-            k = min(max(int(np.searchsorted(knots, x[i], side="right")) - 1, 0), len(pieces) - 1)
-        # A corner belongs to two pieces, and takes the larger error.
-        for j in range(k - (k > 0 and x[i] == knots[k]), k + 1):
-            d = min(max((x[i] - knots[j]) / (knots[j + 1] - knots[j]), -1e100), 1e100)
-            d -= pieces[j, 0]
-            out[i] = max(out[i], pieces[j, 1] + d * (pieces[j, 2] + d * pieces[j, 3]))
-        out[i] = np.sqrt(out[i])
-    return out
+def _relative_error(knots: Floats, pieces: Floats, x: Floats, out: Floats) -> None:
+    found, k = np.empty(RUN, np.uint64), np.int64(0).item()
+    for start in range(0, len(x), RUN):
+        run, errors = x[start : start + RUN], out[start : start + RUN]
+        inside = True
+        for i in range(len(run)):  # Sorted x mostly stays on the last piece.
+            inside &= (knots[k] < run[i]) & (run[i] < knots[k + 1])
+        if inside:
+            for i in range(len(run)):
+                errors[i] = _error(knots, pieces, k, run[i])
+            continue
+        find_pieces(knots, run, k, found)
+        for i in range(len(run)):
+            k = np.int64(found[i]).item()
+            errors[i] = _error(knots, pieces, k, run[i])
+            if run[i] == knots[k] and k > 0:  # A corner takes the larger of its pieces' errors.
+                errors[i] = max(errors[i], _error(knots, pieces, k - 1, run[i]))
+
+
+@kernel
+def _error(knots: Floats, pieces: Floats, k: int, position: float) -> float:
+    d = min(max((position - knots[k]) / (knots[k + 1] - knots[k]), -1e100), 1e100) - pieces[k, 0]
+    return float(np.sqrt(max(0.0, pieces[k, 1] + d * (pieces[k, 2] + d * pieces[k, 3]))))
+
+
+@kernel
+def _spread(low: Floats, high: Floats, factor: float) -> None:
+    """Turn the centre in `low` and the error in `high` into the two bounds."""
+    for i in range(len(low)):
+        centre, half = low[i], high[i] * factor
+        low[i], high[i] = centre - half, centre + half

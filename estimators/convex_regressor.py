@@ -33,7 +33,9 @@ class ConvexRegression(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         x, y, w = as_observations(as_vector(X, "X"), y, sample_weight)
         fit = convex_regression(x, y, w, self.shape, self.monotone, self.solver)
-        validate_data(self, X if hasattr(X, "columns") else x[:, None], skip_check_array=True)
+        if hasattr(X, "columns") or hasattr(self, "feature_names_in_"):
+            validate_data(self, X if hasattr(X, "columns") else x[:, None], skip_check_array=True)
+        self.n_features_in_ = 1
         self.knots_, self.values_, self.optimality_gap_ = fit.knots, fit.values, fit.optimality_gap
         self._rows = (x.copy(), y.copy(), None if w is None else w.copy())
         self.__dict__.pop("band_", None)
@@ -56,7 +58,8 @@ class ConvexRegression(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return convex_band(fit, *self._rows)
 
     def _column(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
+        if not hasattr(self, "knots_"):  # The check costs more than a small prediction.
+            check_is_fitted(self)
         x = as_vector(X, "X")
         if hasattr(X, "columns") and hasattr(self, "feature_names_in_"):
             validate_data(self, X, reset=False, skip_check_array=True)

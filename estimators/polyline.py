@@ -1,6 +1,7 @@
 """A continuous piecewise linear curve, whose end pieces continue."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from riskbounds.estimators.inputs import Floats
 from riskbounds.estimators.jit import kernel
@@ -28,28 +29,33 @@ def _evaluate(knots: Floats, values: Floats, x: Floats, out: Floats) -> None:
         out.fill(values[0])
         return
     pieces = np.empty(RUN, np.uint64)
-    k = 0
+    k = np.int64(0).item()
     for start in range(0, len(x), RUN):
         run = range(np.uint64(start), np.uint64(min(start + RUN, len(x))))
         left, right, v_left, v_right = knots[k], knots[k + 1], values[k], values[k + 1]
-        # Sorted x mostly stays on the last piece, or else within the next RUN pieces.
-        reach = min(k + RUN + 1, len(knots) - 1)
-        inside, near, horizon = True, True, knots[reach]
-        for i in run:
+        inside = True
+        for i in run:  # Sorted x mostly stays on the last piece.
             inside &= (left <= x[i]) & (x[i] < right)
-            near &= (left <= x[i]) & (x[i] < horizon)
             out[i] = _line(left, right, v_left, v_right, x[i])
         if inside:
             continue
-        # Bisect for the whole run in step: nothing waits, and no branch is mispredicted.
-        pieces.fill(k if near else 0)
-        size = reach - k if near else len(knots) - 1
-        while size > 1:
-            half = np.uint64(size >> 1)
-            for i in run:
-                j = pieces[i % np.uint64(RUN)]
-                pieces[i % np.uint64(RUN)] = j + half * np.uint64(knots[j + half] <= x[i])
-            size -= size >> 1
+        find_pieces(knots, x[start : start + RUN], k, pieces)
         for i in run:
-            k = np.int64(pieces[i % np.uint64(RUN)])  # type: ignore[assignment]
+            k = np.int64(pieces[i % np.uint64(RUN)]).item()
             out[i] = _line(knots[k], knots[k + 1], values[k], values[k + 1], x[i])
+
+
+@kernel
+def find_pieces(knots: Floats, x: Floats, last: int, pieces: NDArray[np.uint64]) -> None:
+    """Write the piece of each of up to RUN points; faster if they lie just after piece `last`."""
+    reach = min(last + RUN + 1, len(knots) - 1)
+    near, left, horizon = True, knots[last], knots[reach]
+    for i in range(len(x)):
+        near &= (left <= x[i]) & (x[i] < horizon)
+    pieces.fill(last if near else 0)
+    size = reach - last if near else len(knots) - 1
+    while size > 1:  # Bisect for all in step: nothing waits, and no branch is mispredicted.
+        half = np.uint64(size >> 1)
+        for i in range(len(x)):
+            pieces[i] += half * np.uint64(knots[pieces[i] + half] <= x[i])
+        size -= size >> 1

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from riskbounds.estimators.design import UNWEIGHTED, sort_rows, standardise
 from riskbounds.estimators.inputs import Floats, as_observations, as_vector
-from riskbounds.estimators.jit import kernel
+from riskbounds.estimators.jit import kernel, vector_kernel
 from riskbounds.estimators.polyline import polyline
 
 # Neighbouring chord distances are correlated; each is worth this many degrees of freedom.
@@ -41,12 +41,14 @@ class VarianceFunction(NamedTuple):
 class Noise(NamedTuple):
     """Sorted rows in standard units, their variance function, and a shape-free estimate of σ².
 
-    y is (the user's − y_centre)·y_scale, and w has mean 1.
+    y is (the user's − y_centre)·y_scale, w has mean 1, and `precision` is w/v.
     """
 
     x: Floats
     y: Floats
     w: Floats
+    precision: Floats
+    distinct: int
     y_centre: float
     y_scale: float
     variance: VarianceFunction
@@ -75,7 +77,8 @@ def estimate_noise(x: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) 
         w = w / w.max()
         w /= w.mean()
     design = standardise(x, y, w, 1.0, 1.0)
-    y = (y - design.y_centre) * design.y_scale
+    distinct = len(design.x)
+    y = design.y if distinct == len(x) else (y - design.y_centre) * design.y_scale
     # The design's weights are the rows' times a power of two; bring them back to mean 1.
     pooled = design.w if w is None else design.w * (len(x) / design.w.sum())
     bins = np.zeros((min(MOST_BINS, max(len(x) // 6, 1)), 5))
@@ -87,13 +90,26 @@ def estimate_noise(x: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) 
     if len(counts) > 1 and squares.any():
         v = _smooth(squares, fourths, freedom, counts.cumsum() - counts / 2)
         if v.min() < v.max():
-            v /= np.average(v, weights=counts)
+            v /= v @ counts / counts.sum()
             knots, first = np.unique(x[0] + sums / counts / design.x_scale, return_index=True)
             variance = VarianceFunction(knots, v[first])
     total = float(freedom.sum())
     sigma_squared = float((squares / v).sum() / total) if total else np.nan
-    w = np.ones(len(x)) if w is None else w
-    return Noise(x, y, w, design.y_centre, design.y_scale, variance, sigma_squared, total)
+    if w is None:
+        w = design.w if distinct == len(x) else np.ones(len(x))
+    precision = w if variance.constant else w / variance(x)
+    return Noise(
+        x,
+        y,
+        w,
+        precision,
+        distinct,
+        design.y_centre,
+        design.y_scale,
+        variance,
+        sigma_squared,
+        total,
+    )
 
 
 @kernel
@@ -133,29 +149,73 @@ def _bin_scatter(
 
 def _smooth(squares: Floats, fourths: Floats, freedom: Floats, rank: Floats) -> Floats:
     """The best log-linear spline through the bins' variances, by penalised gamma deviance."""
-    overall = squares.sum() / freedom.sum()
+    total = freedom.sum()
+    overall = squares.sum() / total
     observed = np.maximum(squares / freedom / overall, QUIETEST)
     rank = (rank - rank[0]) / (rank[-1] - rank[0])
-    v = np.ones(len(rank))
-    fits = {0: v}
-    for pieces in (1, 2, 4, 8, 16):
-        if len(rank) <= pieces or freedom.sum() < 10 * pieces:
-            break
-        hats = np.maximum(1 - abs(rank[:, None] * pieces - np.arange(pieces + 1)), 0)
-        root = np.sqrt(freedom)
-        projection = hats @ (np.linalg.pinv(hats * root[:, None]) * root)
-        log_v = np.log(v)
-        for _ in range(50):  # Fisher scoring, with steps short enough not to overshoot.
-            step = projection @ (observed * np.exp(-log_v) - 1)
-            size = abs(step).max()
-            log_v += step / max(size, 1.0)
-            if size < 1e-3:
-                break
-        v = fits[pieces] = np.exp(log_v).clip(observed.min(), observed.max())
+    pieces = [count for count in (1, 2, 4, 8, 16) if count < len(rank) and 10 * count <= total]
+    fits = np.ones((1 + len(pieces), len(rank)))
+    _fit_splines(observed, np.sqrt(freedom), rank, observed.min(), observed.max(), fits)
     # Heavy tails scatter the bins more than Gaussian noise would, and must not pass as trend.
-    scatter = (fourths / overall / overall / fits.get(2, v) ** 2).sum() / freedom.sum() - 1
+    scatter = (fourths / overall / overall / fits[:3][-1] ** 2).sum() / total - 1
     price = PENALTY * max(scatter / 2, 1.0)
-    return min(
-        (freedom @ (observed / v + np.log(v)) + price * pieces, pieces, v)
-        for pieces, v in fits.items()
-    )[2]
+    scores = (observed / fits + np.log(fits)) @ freedom + price * np.array([0, *pieces])
+    best: Floats = fits[scores.argmin()]
+    return best
+
+
+@vector_kernel
+def _fit_splines(
+    observed: Floats, root: Floats, rank: Floats, least: float, most: float, fits: Floats
+) -> None:
+    """Fill rows 1, 2, 3, ... of `fits` with the gamma fits on 1, 2, 4, ... pieces."""
+    bins = len(rank)
+    basis, rest, log_v = np.empty((1 << len(fits), bins)), np.empty(bins), np.empty(bins)
+    size = np.int64(0)
+    for row in range(1, len(fits)):
+        pieces = 1 << (row - 1)
+        # The splines are nested, so only the hats at new knots extend the orthonormal basis.
+        for knot in range(min(row - 1, 1), pieces + 1, min(row, 2)):
+            for i in range(bins):
+                rest[i] = root[i] * max(1 - abs(rank[i] * pieces - knot), 0.0)
+            whole = _dot(rest, rest)
+            _project_out(basis, size, rest)
+            left = _dot(rest, rest)
+            if left > 1e-18 * whole:
+                for i in range(bins):
+                    basis[size, i] = rest[i] / np.sqrt(left)
+                size += 1
+        for i in range(bins):
+            log_v[i] = np.log(fits[row - 1, i])
+        score = fits[row]
+        for _ in range(50):  # Fisher scoring, with steps short enough not to overshoot.
+            for i in range(bins):
+                score[i] = root[i] * (observed[i] * np.exp(-log_v[i]) - 1)
+                rest[i] = score[i]
+            _project_out(basis, size, rest)
+            longest = 0.0
+            for i in range(bins):
+                score[i] = (score[i] - rest[i]) / root[i]
+                longest = max(longest, abs(score[i]))
+            for i in range(bins):
+                log_v[i] += score[i] / max(longest, 1.0)
+            if longest < 1e-3:
+                break
+        for i in range(bins):
+            fits[row, i] = min(max(np.exp(log_v[i]), least), most)
+
+
+@vector_kernel
+def _project_out(basis: Floats, size: np.int64, vector: Floats) -> None:
+    for k in range(size):
+        share = _dot(basis[k], vector)
+        for i in range(len(vector)):
+            vector[i] -= share * basis[k, i]
+
+
+@vector_kernel
+def _dot(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total

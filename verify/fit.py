@@ -7,11 +7,12 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from riskbounds.estimators.band import convex_band
-from riskbounds.estimators.convex import convex_regression
+from riskbounds.estimators.band import Band, band_from_noise
+from riskbounds.estimators.convex import ConvexFit, convex_regression
 from riskbounds.estimators.design import sort_rows
 from riskbounds.estimators.inputs import as_observations
 from riskbounds.estimators.shape_tests import ShapeTests
+from riskbounds.estimators.variance import estimate_noise
 from riskbounds.verify import curves
 from riskbounds.verify.moments import Array, finite
 from riskbounds.verify.records import Figure, FitResult, Knot, Series, Table
@@ -34,15 +35,12 @@ def fit(
     >>> round(result.rss, 9), columns["fitted"].round(9).tolist()
     (6.0, [1.0, 1.0, 1.0])
     """
-    rows = sort_rows(*as_observations(sample.x, sample.y, sample.weights))
-    curve = convex_regression(*rows, shape=shape, monotone=monotone)
+    curve, band, tests, grid = _estimate(sample, shape, monotone)
     columns = {"fitted": curve.predict(sample.x)}
     rss = _sum_of_squares(sample, columns["fitted"])
-    band, tests = convex_band(curve, *rows), ShapeTests(*rows)
     check, p_linear = tests.check(shape, monotone), tests.line_p_value(shape)
 
     notes = list(sample.notes)
-    grid = curves.grid(rows[0], sample.x_dates, curve.knots)
     line = Series("Fit", grid.tolist(), curve.predict(grid).tolist())
     try:
         low, high = band.interval(grid).T.tolist()
@@ -85,6 +83,17 @@ def fit(
     )
     result.exhibits.append(_evidence(sample, result))
     return result, columns
+
+
+def _estimate(
+    sample: Sample, shape: str, monotone: str | None
+) -> tuple[ConvexFit, Band, ShapeTests, Array]:
+    """All that needs the sorted rows, the grid to draw on included. Their memory is free after."""
+    rows = sort_rows(*as_observations(sample.x, sample.y, sample.weights))
+    curve = convex_regression(*rows, shape=shape, monotone=monotone)._replace(fitted=np.empty(0))
+    noise = estimate_noise(*rows)
+    grid = curves.grid(noise.x, sample.x_dates, curve.knots)
+    return curve, band_from_noise(curve, noise), ShapeTests.from_noise(noise), grid
 
 
 def _sum_of_squares(sample: Sample, centre: Array) -> float:
