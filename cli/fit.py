@@ -1,12 +1,31 @@
 """`riskbounds fit`: convex least squares on a table."""
 
+import atexit
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 
 import click
 
 from riskbounds.cli import options
 
 FITTED = "fitted.csv"
+LARGE_BYTES = 16 << 20
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Spare the garbage collector its walks over the libraries' objects, now and at exit."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @click.command("fit")
@@ -22,6 +41,7 @@ FITTED = "fitted.csv"
 @options.table
 @options.out
 @options.as_json
+@_rare_collections()
 def command(
     table: options.TableFile,
     x: str | None,
@@ -39,12 +59,24 @@ def command(
     """
     from riskbounds.cli.output import csv_file, output
     from riskbounds.cli.tables import read_sample
-    from riskbounds.verify.fit import fit
 
     with output(
         "fit", out, as_json, label=table.path.stem, inputs=[table.path], extras=[FITTED]
     ) as run:
+        if table.path.is_file() and table.path.stat().st_size > LARGE_BYTES:
+            Thread(target=_load).start()
         sample = read_sample(table, x, y, weight)
+        from riskbounds.verify.fit import fit
+
         chosen = table.as_options() | {"x": sample.x_name, "y": sample.y_name, "weight": weight}
         result, computed = fit(sample, shape, monotone, chosen)
         run.save(result, {FITTED: csv_file(sample.columns(**computed))})
+
+
+def _load() -> None:
+    """Start numba and import the later steps, while polars reads without holding the GIL."""
+    from riskbounds.estimators.inputs import as_vector
+
+    as_vector([0.0], "x")
+    import_module("riskbounds.verify.fit")
+    import_module("riskbounds.reports.page")

@@ -1,7 +1,8 @@
 """An output folder, in which a run replaces only what riskbounds itself wrote.
 
 A hidden manifest lists each file written with its size and checksum. A file that is not listed,
-or has changed since, is someone else's: it is neither replaced nor deleted.
+or has changed since, is someone else's: it is neither replaced nor deleted. For a very large file
+the time of its last change stands in for the checksum.
 """
 
 import os
@@ -13,6 +14,7 @@ from pathlib import Path
 import msgspec
 
 MANIFEST = ".riskbounds-files.json"
+MOST_CHECKSUMMED = 64 << 20
 
 # Text, bytes, or a function that writes the file at the path it is given.
 Content = str | bytes | Callable[[Path], object]
@@ -110,8 +112,7 @@ def _write(path: Path, content: Content) -> None:
 
 
 def _fingerprint(path: Path) -> str:
-    checksum = 0
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
-        return f"{file.tell()}:{checksum:08x}"
+    status = path.stat()
+    if status.st_size > MOST_CHECKSUMMED:
+        return f"{status.st_size}@{status.st_mtime_ns}"
+    return f"{status.st_size}:{zlib.crc32(path.read_bytes()):08x}"

@@ -52,9 +52,9 @@ def read_sample(
             f"{columns[2][row]:g}, and weights cannot be negative. Correct the cell."
         )
     return Sample(
-        x=columns[0].to_numpy(),
-        y=columns[1].to_numpy(),
-        weights=columns[2].to_numpy() if weights else None,
+        x=columns[0].to_numpy(writable=True),
+        y=columns[1].to_numpy(writable=True),
+        weights=columns[2].to_numpy(writable=True) if weights else None,
         x_name=grid.name(used[0]),
         y_name=grid.name(used[1]),
         x_dates=x_dates,

@@ -39,6 +39,13 @@ def test_engels_fit_is_the_bounded_least_squares_fit_on_hinges():
     assert [float(row["fitted"]) for row in rows] == pytest.approx(oracle, rel=1e-8)
 
 
+def test_loading_libraries_while_a_large_table_is_read_changes_nothing(monkeypatch):
+    fit(ENGEL, "--out", "plain")
+    monkeypatch.setattr("riskbounds.cli.fit.LARGE_BYTES", 0)
+    fit(ENGEL, "--out", "overlapped")
+    assert Path("overlapped/fitted.csv").read_bytes() == Path("plain/fitted.csv").read_bytes()
+
+
 def test_the_summary_and_the_report_count_the_rows_left_out():
     run = fit("-", table="x,y\n1,1\n2,\n3,0\n4,NA\n5,4\n")
     assert "Left out 2 rows of 5" in run.stdout

@@ -47,6 +47,19 @@ def test_a_strangers_file_is_refused_before_the_work(tmp_path, name, after_a_run
     assert contents(tmp_path) == before
 
 
+def test_a_very_large_file_is_replaced_only_until_it_is_edited(tmp_path, monkeypatch):
+    monkeypatch.setattr("riskbounds.cli.folder.MOST_CHECKSUMMED", 0)
+    run(tmp_path, {"a.csv": "1"})
+    run(tmp_path, {"a.csv": "2"})
+    file = tmp_path / "a.csv"
+    later = file.stat().st_mtime + 2
+    file.write_text("3")
+    os.utime(file, (later, later))
+    with pytest.raises(ValueError, match="has changed since"):
+        run(tmp_path, {"a.csv": "4"})
+    assert file.read_text() == "3"
+
+
 def test_the_input_is_not_replaced_even_if_an_earlier_run_wrote_it(tmp_path):
     run(tmp_path, {"a.csv": "1"})
     with pytest.raises(ValueError, match="is this run's input"):
