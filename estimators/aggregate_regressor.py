@@ -84,7 +84,8 @@ class AggregateRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """The weighted mean of the predictions. A regressor of weight zero is not asked."""
         check_is_fitted(self)
         used = np.flatnonzero(self.weights_)
-        return np.column_stack([self.estimators_[j].predict(X) for j in used]) @ self.weights_[used]
+        columns = np.column_stack([self.estimators_[j].predict(X) for j in used])
+        return np.asarray(columns @ self.weights_[used])
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         params: dict[str, Any] = super().get_params(deep=False)

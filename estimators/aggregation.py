@@ -95,19 +95,19 @@ def fit_weights(
         share = nu if method == "q" else 0.0
         costs = share / (1 - share) / 2 * risks
         weights, products = minimise(residuals, costs)
-        risk, slopes = weights @ products, products + costs
+        risk, slopes = float(weights @ products), products + costs
         # The objective is convex, so it cannot fall by more than its tangent plane does.
         fall = 2 * (1 - share) * float(weights @ slopes - slopes.min())
         gap = max(fall, 0.0) / least if least else 0.0
     elif method == "exponential":
         weights = _exponential(residuals, temperature)
-        risk = weights @ residuals.products(weights)
+        risk = float(weights @ residuals.products(weights))
     else:
         weights, risk = np.zeros(residuals.width), least
         weights[residuals.best] = 1.0
         if method == "star":
             risk -= _lean(weights, residuals)
-    return Aggregate(weights, max(float(risk), 0.0) * residuals.unit * residuals.unit, gap)
+    return Aggregate(weights, max(risk, 0.0) * residuals.unit * residuals.unit, gap)
 
 
 def _exponential(residuals: Residuals, temperature: float | None) -> Floats:

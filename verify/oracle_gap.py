@@ -111,7 +111,7 @@ def _pairs(errors: Array, best: Array, z: float, z_winner: float) -> tuple[float
     apart = np.where(distance > 0, distance, math.inf)
     # Beyond half way the other column would be the better one. If m columns could all tie with the
     # best, they gain at most what the corners of a regular simplex do: m/(m + 1) of distance/2.
-    tied = max(np.count_nonzero(slope + z_winner * se >= apart / 2), 1)
+    tied = max(int(np.sum(slope + z_winner * se >= apart / 2)), 1)
     most = (distance + z * distance_se) / 2 * tied / (tied + 1)
     slope = np.maximum(slope + z * se, 0.0)
     gains = np.minimum(slope / apart * slope, most)
