@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from riskbounds.estimators.design import Design, sort_rows, standardise
-from riskbounds.estimators.inputs import Floats, Indices, as_observations, as_vector, check_choice
+from riskbounds.estimators.inputs import Floats, as_observations, as_vector, check_choice
 from riskbounds.estimators.optimality import optimality_gap
 from riskbounds.estimators.polyline import polyline
 from riskbounds.estimators.windows import active_set
@@ -58,8 +58,7 @@ def convex_regression(
     x_sign = 1.0 if monotone is None else y_sign if monotone == "increasing" else -y_sign
     design = standardise(*sort_rows(x, y, w), x_sign, y_sign)
 
-    indices, values = _solve(design, monotone is not None, solver)
-    knots = design.x.take(indices)
+    knots, values = _solve(design, monotone is not None, solver)
     fitted = values if len(knots) == len(design.x) else polyline(knots, values, design.x)
     gap = optimality_gap(design.x, design.y, design.w, fitted, monotone is not None)
     gap /= design.y_spread
@@ -70,7 +69,8 @@ def convex_regression(
             f"but stopped at {gap:.1e}. {remedy}."
         )
     order = int(x_sign)
-    knots = knots[::order] / design.x_scale
+    knots = np.ascontiguousarray(knots[::order])
+    knots /= design.x_scale
     values = values[::order] / design.y_scale + design.y_centre
     return ConvexFit(
         polyline(knots, values, x, out=fitted if len(fitted) == len(x) else None),
@@ -80,11 +80,11 @@ def convex_regression(
     )
 
 
-def _solve(design: Design, increasing: bool, solver: str) -> tuple[Indices, Floats]:
+def _solve(design: Design, increasing: bool, solver: str) -> tuple[Floats, Floats]:
     if len(design.x) == 1:
-        return np.zeros(1, np.int64), design.y
-    if solver == "active-set":
-        return active_set(design.x, design.y, design.w, increasing)
-    from riskbounds.estimators.quadratic_program import quadratic_program
-
-    return quadratic_program(design.x, design.y, design.w, increasing)
+        return design.x.copy(), design.y
+    solve = active_set
+    if solver == "cvxpy":
+        from riskbounds.estimators.quadratic_program import quadratic_program as solve
+    indices, values = solve(design.x, design.y, design.w, increasing)
+    return design.x.take(indices), values

@@ -13,6 +13,7 @@ from riskbounds.estimators.design import UNWEIGHTED, sort_rows, standardise
 from riskbounds.estimators.inputs import Floats, as_observations, as_vector
 from riskbounds.estimators.jit import kernel, vector_kernel
 from riskbounds.estimators.polyline import polyline
+from riskbounds.estimators.sums import dot
 
 # Neighbouring chord distances are correlated; each is worth this many degrees of freedom.
 CHORD_FREEDOM = 18 / 35
@@ -178,9 +179,9 @@ def _fit_splines(
         for knot in range(min(row - 1, 1), pieces + 1, min(row, 2)):
             for i in range(bins):
                 rest[i] = root[i] * max(1 - abs(rank[i] * pieces - knot), 0.0)
-            whole = _dot(rest, rest)
+            whole = dot(rest, rest)
             _project_out(basis, size, rest)
-            left = _dot(rest, rest)
+            left = dot(rest, rest)
             if left > 1e-18 * whole:
                 for i in range(bins):
                     basis[size, i] = rest[i] / np.sqrt(left)
@@ -208,14 +209,6 @@ def _fit_splines(
 @vector_kernel
 def _project_out(basis: Floats, size: np.int64, vector: Floats) -> None:
     for k in range(size):
-        share = _dot(basis[k], vector)
+        share = dot(basis[k], vector)
         for i in range(len(vector)):
             vector[i] -= share * basis[k, i]
-
-
-@vector_kernel
-def _dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total

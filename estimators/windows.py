@@ -13,9 +13,9 @@ from riskbounds.estimators.inputs import Floats, Indices
 from riskbounds.estimators.jit import kernel
 
 # Data that rise further than this above a chord are noisy, and their hull is no help.
-QUIET = 1e-4
+QUIET = 1e-5
 # Both count corners of the hull.
-WINDOW, OVERLAP = 2048, 64
+WINDOW, OVERLAP = 1024, 64
 
 Curve = tuple[Indices, Floats]
 

@@ -28,7 +28,7 @@ def dense_fit(x, y, w, monotone):
 def test_joined_windows_give_the_dense_least_squares_fit(seams, monotone, seed):
     rng = np.random.default_rng(seed)
     x, w = np.sort(rng.random(400)), rng.uniform(0.2, 5, 400)
-    y = (x - 0.005) ** 2 + 4e-6 * rng.standard_normal(400)
+    y = (x - 0.001) ** 2 + 5e-7 * rng.standard_normal(400)
     fit = convex_regression(x, y, w, monotone=monotone)
     assert len(seams) > 2
     assert None not in seams
@@ -37,8 +37,9 @@ def test_joined_windows_give_the_dense_least_squares_fit(seams, monotone, seed):
 
 def test_windows_that_share_no_segment_give_way_to_one_solve(seams, monkeypatch):
     monkeypatch.setattr(windows, "OVERLAP", 1)
-    x, w = np.arange(400) / 400, np.ones(400)
-    y = x**2 + 4e-6 * np.random.default_rng(0).standard_normal(400)
+    rng = np.random.default_rng(0)
+    x, w = np.sort(rng.random(400)), np.ones(400)
+    y = x**2 + 5e-7 * rng.standard_normal(400)
     fit = convex_regression(x, y, w)
     assert None in seams
     assert_allclose(fit.fitted, dense_fit(x, y, w, None), atol=1e-10, rtol=0)
