@@ -3,10 +3,10 @@
 import atexit
 import gc
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from threading import Thread
 
 import click
 
@@ -63,9 +63,10 @@ def command(
     with output(
         "fit", out, as_json, label=table.path.stem, inputs=[table.path], extras=[FITTED]
     ) as run:
-        if table.path.is_file() and table.path.stat().st_size > LARGE_BYTES:
-            Thread(target=_load).start()
-        sample = read_sample(table, x, y, weight)
+        with ThreadPoolExecutor(1) as background:
+            if table.path.is_file() and table.path.stat().st_size > LARGE_BYTES:
+                background.submit(_load)
+            sample = read_sample(table, x, y, weight)
         from riskbounds.verify.fit import fit
 
         chosen = table.as_options() | {"x": sample.x_name, "y": sample.y_name, "weight": weight}

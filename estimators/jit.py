@@ -20,6 +20,7 @@ def vector_kernel(function: F) -> F:
 
 def _compile(function: F, fastmath: bool | set[str]) -> F:
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
+    options["no_cfunc_wrapper"] = True  # No kernel is called from C, and this compiles faster.
     try:
         return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Neither the installation nor the user's cache folder is writable.

@@ -10,7 +10,8 @@ and `powers`, the degree of each term along each axis. Cells are numbered in C o
 import numpy as np
 
 from riskbounds.estimators.inputs import Floats, Indices
-from riskbounds.estimators.jit import kernel, vector_kernel
+from riskbounds.estimators.jit import kernel
+from riskbounds.estimators.sums import dot
 
 BLOCK = 256
 EDGE = 1e-10  # In cell widths. A row on an edge goes to the upper cell, however it was rounded.
@@ -59,14 +60,6 @@ def _expand(
                 started = True
 
 
-@vector_kernel
-def _dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
 @kernel
 def cell_sums(
     X: Floats, y: Floats, w: Floats, box: Floats, m: int, powers: Indices, depth: int
@@ -100,7 +93,7 @@ def cell_sums(
                 if 16 * runs < rows:  # Sorted rows would queue up to add to one address.
                     for run in range(runs + 1):
                         lo, hi = ends[run], ends[run + 1]
-                        target[cell[lo]] += _dot(left[lo:hi], right[lo:hi])
+                        target[cell[lo]] += dot(left[lo:hi], right[lo:hi])
                 else:
                     for i in range(rows):
                         target[np.uint64(cell[i])] += left[i] * right[i]
