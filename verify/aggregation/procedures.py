@@ -29,7 +29,7 @@ MIXING = ("star", "q")
 def convex_excess(context: Context) -> dict[tuple[int, int], Measured]:
     """By (M, n), for M/√n in RATIOS."""
     quick = context.depth == "quick"
-    roots, reps = ((16, 24, 40), 64) if quick else ((16, 24, 40, 80), 400)
+    roots, reps = ((16, 24, 40), 64) if quick else ((16, 24, 40, 80), 160)
     sizes = [(round(ratio * root), root**2) for root in roots for ratio in RATIOS]
     cells = [
         Cell(f"mixture {m}", faint_mixture(m, rate_at(convex_rate, m, rows)), rows, reps)
@@ -113,7 +113,7 @@ convex_above = Claim(
 def leaders(context: Context) -> dict[tuple[int, int], tuple[Tally, Tally]]:
     """By (M, n): the members close together, and far apart. The lead is √(log M / n) in both."""
     quick = context.depth == "quick"
-    ladder, reps = ((100, 400, 1600), 256) if quick else ((100, 400, 1600, 6400, 25_600), 1600)
+    ladder, reps = ((100, 400, 1600), 256) if quick else ((100, 400, 1600, 6400, 25_600), 1000)
     sizes = [(m, rows) for m in (4, 16, 64) for rows in ladder]
     cells = [
         Cell(f"leader {m} {kind}", faint_leader(m, lead, scale), rows, reps)

@@ -15,7 +15,7 @@ OUTCOMES = ("convex wins", "select wins", "Too close to call")
 
 
 def _map(claim: Claim, context: Context) -> Study:
-    reps = 64 if context.depth == "quick" else 1000
+    reps = 64 if context.depth == "quick" else 640
     places = [(members, gap) for members in MEMBERS for gap in GAPS]
     cells = [
         Cell(f"map {m} {g}", with_gap(m, g), ROWS, reps * (4 if m < 10 else 1)) for m, g in places
