@@ -96,9 +96,10 @@ def _against_bound(claim: Claim, context: Context) -> Study:
 
 upper_bound = Claim(
     "convex/bayes/upper-bound",
-    "The spline's risk is at most the right side of Theorem 2.1 with $C = 1$, for the same truths "
-    "and sizes. So is its distance from the convex projection of $x^2 + \\sin(6\\pi x)/5$, as in "
-    "Theorem 6.1. The paper proves these bounds for the LSE alone.",
+    "The spline's risk is at most the right side of Theorem 2.1 with $C = 1$, for $x^2$, "
+    f"$|x - 1/\\pi|$ and $x$, with $\\sigma = 0.1$ and {SIZES}. So is its mean squared distance "
+    "from the convex projection of $x^2 + \\sin(6\\pi x)/5$, as in Theorem 6.1. The paper proves "
+    "these bounds for the LSE alone.",
     printed=bounds.bound_2_1,
     check=Simulated(_against_bound),
     origin="added",
