@@ -17,7 +17,7 @@ from riskbounds.estimators.convex import ConvexFit
 from riskbounds.estimators.inputs import Floats, Indices, as_vector
 from riskbounds.estimators.jit import kernel, vector_kernel
 from riskbounds.estimators.polyline import RUN, find_pieces, polyline
-from riskbounds.estimators.variance import Noise, VarianceFunction, estimate_noise
+from riskbounds.estimators.variance import Noise, VarianceFunction, estimate_noise, without_bends
 
 # Level: critical value, when σ is known.
 CRITICAL = {
@@ -90,6 +90,7 @@ def convex_band(
 
 def band_from_noise(fit: ConvexFit, noise: Noise) -> Band:
     """`convex_band`, for a caller that has the noise of the rows already."""
+    noise = without_bends(noise, fit.knots, fit.values)
     residuals = polyline(fit.knots, (fit.values - noise.y_centre) * noise.y_scale, noise.x)
     residuals -= noise.y
     squares = float(np.einsum("i,i,i", residuals, residuals, noise.precision))

@@ -5,15 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from riskbounds.estimators.bayes_fit import Seed, fit_spline
 from riskbounds.estimators.bayes_pymc import spline_model, spline_prior
-from riskbounds.estimators.convex_regressor import ConvexRegression
+from riskbounds.estimators.curve_regressor import CurveRegressor
 from riskbounds.estimators.inputs import as_vector
 
 
-class BayesianConvexSpline(ConvexRegression):
+class BayesianConvexSpline(CurveRegressor):
     """The posterior mean of a convex or concave spline with a spike-and-slab prior on its kinks.
 
     X has shape (n,) or (n, 1). Weights are relative precisions, and the noise may vary with x.
@@ -47,9 +47,8 @@ class BayesianConvexSpline(ConvexRegression):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         x = as_vector(X, "X")
         options = (self.shape, self.sampler, self.draws, self.random_state)
-        self._fit = fit = fit_spline(x, y, sample_weight, *options)
-        validate_data(self, X if hasattr(X, "columns") else x[:, None], skip_check_array=True)
-        self.knots_, self.values_, self.band_ = fit.knots, fit.values, fit  # type: ignore[assignment]
+        self.band_ = fit = fit_spline(x, y, sample_weight, *options)
+        self._set_curve(X, fit.knots, fit.values)
         self.probability_linear_ = fit.probability_linear
         self.noise_level_ = float(np.median(fit.draws.sigma)) if fit.draws else np.nan
         self.diagnostics_ = fit.draws.diagnostics if fit.draws else {}
@@ -62,19 +61,19 @@ class BayesianConvexSpline(ConvexRegression):
         from riskbounds.estimators.bayes_arviz import inference_data
 
         check_is_fitted(self)
-        if self._fit.draws is None:  # Displays and `hasattr` probe this name, so it cannot raise.
+        if self.band_.draws is None:  # Displays and `hasattr` probe this name, so it cannot raise.
             return None
-        return inference_data(self._fit.draws, self.knots_)
+        return inference_data(self.band_.draws, self.knots_)
 
     def pymc_model(self) -> Any:
         """A new `pymc.Model` of the fitted posterior, to inspect, add to or sample."""
         check_is_fitted(self)
-        return spline_model(self._fit.sampled("The model")[0])
+        return spline_model(self.band_.sampled("The model")[0])
 
     def pymc_curve(self, X: ArrayLike) -> Any:
         """Within `with pymc.Model()`: the curve at X under its prior, for a likelihood of yours."""
         x = self._column(X)
-        return spline_prior(self._fit.sampled("The model")[0], x)
+        return spline_prior(self.band_.sampled("The model")[0], x)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "idata_"}

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from riskbounds.estimators.bayes_diagnostics import diagnose
 from riskbounds.estimators.bayes_gibbs import Gibbs
@@ -14,7 +14,7 @@ from riskbounds.estimators.convex import SHAPES, convex_regression
 from riskbounds.estimators.design import sort_rows
 from riskbounds.estimators.inputs import Floats, Indices, as_observations, as_vector, check_choice
 from riskbounds.estimators.polyline import polyline
-from riskbounds.estimators.variance import variance_function
+from riskbounds.estimators.variance import estimate_noise, missed_rows, without_bends
 
 SAMPLERS = ("gibbs", "pymc")
 CHAINS = 4
@@ -22,10 +22,7 @@ LARGEST_R_HAT = 1.01
 LEAST_SIZE = 400
 # How many times the estimated shrinkage is added to the band. Chosen by simulation at kinks.
 WIDENING = 3.0
-# Two estimates of v differ by more than chance if their ratio varies by this factor.
-DISCORD = 50.0
 
-Mask = NDArray[np.bool_]
 Seed = int | np.random.Generator | np.random.RandomState | np.random.SeedSequence | None
 
 
@@ -118,16 +115,13 @@ def fit_spline(
     rng = _generator(random_state)
     x, y, w = sort_rows(*as_observations(x, y, sample_weight))
     pilot = convex_regression(x, y, w, shape)
-    residuals = y - pilot.fitted
-    missed = abs(residuals) > 1e-12 * np.ptp(y) + 4 * np.spacing(abs(y).max())
-    if x[0] == x[-1] or not missed.any():
+    noise = estimate_noise(x, y, w)
+    if x[0] == x[-1] or not missed_rows(noise, pilot.knots, pilot.values)[1].any():
         return SplineFit(pilot.knots, pilot.values)  # The posterior collapses on this curve.
 
-    precision = np.ones(len(x)) if w is None else w / w.max()
-    v = _variance(x, y, precision, residuals, missed)
-    precision /= v
-    precision /= precision.mean()
-    if np.ptp(v):
+    noise = without_bends(noise, pilot.knots, pilot.values)
+    precision = noise.precision / noise.precision.mean()
+    if not noise.variance.constant:
         pilot = convex_regression(x, y, precision, shape)
     spline = build_spline(x, y, precision, pilot, 1.0 if shape == "convex" else -1.0)
     posterior = spline.posterior
@@ -146,20 +140,6 @@ def fit_spline(
     return SplineFit(
         spline.knots, mean, spline, Draws(curves, sigma, active, shrinkage, diagnostics)
     )
-
-
-def _variance(x: Floats, y: Floats, w: Floats, residuals: Floats, missed: Mask) -> Floats:
-    """v at each row: the one of the least-squares band, unless that takes a bend for noise.
-
-    It does where the curve bends by more than the noise from one row to the next. That only widens
-    a band, but as a weight it would let the spline ignore those rows.
-    """
-    shared = variance_function(x, y, w)
-    v = shared(x)
-    if shared.constant:
-        return v
-    unbent = variance_function(x[missed], residuals[missed], w[missed])(x)
-    return unbent if np.ptp(np.log(v / unbent)) > math.log(DISCORD) else v
 
 
 def _generator(seed: Seed) -> np.random.Generator:

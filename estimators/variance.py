@@ -7,7 +7,7 @@ x's distance from the chord of its two neighbours (Gasser, Sroka and Jennen-Stei
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from riskbounds.estimators.design import UNWEIGHTED, sort_rows, standardise
 from riskbounds.estimators.inputs import Floats, as_observations, as_vector
@@ -22,6 +22,8 @@ MOST_BINS = 128
 PENALTY = 7.0
 # No bin counts as quieter than this share of the average, so that v stays positive.
 QUIETEST = 1e-8
+# Two estimates of v differ by more than chance if their ratio varies by this factor.
+DISCORD = 50.0
 
 
 class VarianceFunction(NamedTuple):
@@ -111,6 +113,31 @@ def estimate_noise(x: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) 
         sigma_squared,
         total,
     )
+
+
+def missed_rows(noise: Noise, knots: Floats, values: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+    """A fit's residuals in standard units, and which of them are more than rounding."""
+    residuals = noise.y - polyline(knots, (values - noise.y_centre) * noise.y_scale, noise.x)
+    rounding = 1e-12 + 4 * np.spacing(1 + abs(noise.y_centre) * noise.y_scale)
+    return residuals, abs(residuals) > rounding
+
+
+def without_bends(noise: Noise, knots: Floats, values: Floats) -> Noise:
+    """The noise with the v that both bands use: from a fit's residuals, if need be.
+
+    Where the curve bends by more than the noise from one row to the next, as 1/x does near zero,
+    the chord distances take the bend for noise. The residuals of a fit do not.
+    """
+    v = noise.variance
+    if v.values.max() <= DISCORD * v.values.min():
+        return noise
+    residuals, missed = missed_rows(noise, knots, values)
+    if not missed.any():
+        return noise
+    unbent = variance_function(noise.x[missed], residuals[missed], noise.w[missed])
+    if np.ptp(np.log(v.values / unbent(v.knots))) <= np.log(DISCORD):
+        return noise
+    return noise._replace(variance=unbent, precision=noise.w / unbent(noise.x))
 
 
 @kernel

@@ -99,3 +99,12 @@ def test_a_fit_without_residuals_says_that_it_has_no_interval(y):
 def test_a_level_in_percent_is_refused():
     with pytest.raises(ValueError, match="between 0 and 1"):
         ConvexRegression().fit([0, 1, 2], [0, 1, 0]).predict_interval([0], 95)
+
+
+def test_a_steep_bend_is_not_taken_for_noise():
+    x = np.arange(1, 1001) / 1000
+    y = 1 / x + 0.1 * np.random.default_rng(0).standard_normal(1000)
+    band = ConvexRegression().fit(x, y).band_
+    assert band.noise_level * np.sqrt(band.variance(x)) == pytest.approx(
+        np.full(1000, 0.1), rel=0.5
+    )
