@@ -13,6 +13,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -162,5 +163,5 @@ def announce_compiling() -> Callable[[], None]:
             pass
 
     notice = Notice()
-    event.register("numba:compile", notice)
-    return lambda: event.unregister("numba:compile", notice)
+    event.register("numba:compile", notice)  # type: ignore[no-untyped-call]
+    return partial(event.unregister, "numba:compile", notice)

@@ -89,6 +89,7 @@ def _parse(tex: str) -> Element | None:
     # Braces round one letter make the converter forget that it is upright.
     tex = re.sub(r"\\mathrm\{(\w)\}", r"\\text{\1}", tex)
     tex = re.sub(r"\\(mathrm|operatorname)\{([A-Za-z]{2,})\}", r"\\operatorname{\2}", tex)
+    tex = re.sub(r"\\arg(?![a-z])", r"\\operatorname{arg}", tex)  # The converter lacks it.
     try:
         tree: Element = convert_to_element(tex)[0]
     except Exception:  # The converter's errors share no other base class.

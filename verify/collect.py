@@ -4,6 +4,7 @@ import pkgutil
 import runpy
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -57,7 +58,7 @@ def _with_links(homes: Mapping[Item, str]) -> dict[Item, str]:
 
 @cache
 def built_in() -> dict[Item, str]:
-    """Every item in a subpackage of `proofs` or `verify`, in the order of the modules' names."""
+    """Every item in a subpackage of `proofs` or `verify`, by source and then by module."""
     names = []
     for layer in ("riskbounds.proofs", "riskbounds.verify"):
         for module in pkgutil.walk_packages(import_module(layer).__path__, f"{layer}."):
@@ -68,7 +69,9 @@ def built_in() -> dict[Item, str]:
     for name in [name for name in sys.modules if name in names]:
         for item in _items(vars(sys.modules[name]).values()):
             homes.setdefault(item, name)
-    return _with_links(dict(sorted(homes.items(), key=lambda pair: pair[1])))
+    sizes = Counter(home.split(".")[2] for home in homes.values())  # The largest source leads.
+    order = sorted(homes, key=lambda item: (-sizes[homes[item].split(".")[2]], homes[item]))
+    return _with_links({item: homes[item] for item in order})
 
 
 def from_file(path: Path) -> dict[Item, str]:

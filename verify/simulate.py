@@ -5,7 +5,6 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +30,9 @@ def _several(value: Any) -> list[Any]:
 
 
 def _whole(name: str, value: Any, low: int, high: int) -> int:
-    if not (isinstance(value, Integral | float) and low <= value <= high and value % 1 == 0):
+    if not (
+        isinstance(value, int | float | np.integer) and low <= value <= high and value % 1 == 0
+    ):
         raise ValueError(f"{name} must be a whole number from {low} to {high:,}, but is {value}.")
     return int(value)
 

@@ -143,7 +143,8 @@ least_squares = Claim(
 one_member = Claim(
     "aggregation/one-member",
     "Selection, which the note defines as putting all the weight on one member, pays a penalty "
-    "of order $\\log M / n$.",
+    "of order $\\log M / n$. (A counterexample: the constant members $\\pm B$, and $Y = \\pm B$ "
+    "with a mean of order $B/\\sqrt{n}$ whose sign is unknown.)",
     check=lambda claim, context: Outcome("open", "The note gives no argument for it."),
     negation=beyond_any_constant,
     repair=rates.selection,
@@ -151,5 +152,5 @@ one_member = Claim(
     effect="The rate $\\log M / n$ is right for competing with the best member, but only a "
     "procedure that mixes, such as the empirical star or Q-aggregation, attains it. A rule that "
     "outputs one member pays order $1/\\sqrt{n}$ already at $M = 2$.",
-    place=rates.REGIMES,
+    place="The aggregation note's sense of selection",
 )

@@ -141,7 +141,7 @@ cap = Claim(
 
 cap_reached = Claim(
     "aggregation/cap/reached",
-    "The high-dimensional expression reaches the cap only when $M$ is exponential in $n$.",
+    "The high-dimensional expression equals the cap at this $M$, which is exponential in $n$.",
     printed=Rational(1),
     lead=r"\psi_{\mathrm{conv}}(\sqrt{n}(e^n - 1), n) =",
     check=Equals(high.subs(M, sqrt(n) * (exp(n) - 1))),
@@ -210,17 +210,21 @@ def worked(example: str, size: int, members: int, digits: dict[str, str]) -> lis
         "ratio": (r"\psi_{\mathrm{conv}} / \psi_{\mathrm{sel}}", combine / select),
         "threshold": (r"\psi_{\mathrm{conv}} - \psi_{\mathrm{sel}}", combine - select),
     }
-    return [
-        Claim(
-            f"aggregation/example-{example}/{name}",
-            f"The value of ${figures[name][0]}$ at $n = {size}$ and $M = {members}$.",
-            lead=rf"{figures[name][0]} \approx",
-            printed=Decimal(printed),
-            check=RoundsTo(figures[name][1]),
-            place=f"Worked example {example}",
+    claims = []
+    for name, printed in digits.items():
+        symbol, value = figures[name]
+        rounded = not value.is_Rational  # The note gives those that are fractions in full.
+        claims.append(
+            Claim(
+                f"aggregation/example-{example}/{name}",
+                f"The value of ${symbol}$ at $n = {size}$ and $M = {members}$.",
+                lead=symbol + (r" \approx" if rounded else " ="),
+                printed=Decimal(printed) if rounded else float(printed),
+                check=RoundsTo(value) if rounded else Equals(value),
+                place=f"Worked example {example}",
+            )
         )
-        for name, printed in digits.items()
-    ]
+    return claims
 
 
 small = worked("2", 400, 10, {"selection": "0.00576", "convex": "0.025", "ratio": "4.34"})

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from riskbounds.reports.page import page
+from riskbounds.verify.audit import audit
 from riskbounds.verify.records import decode
 
 pytestmark = pytest.mark.browser
@@ -69,6 +70,12 @@ def test_a_saved_result_fits_a_phone_and_shows_no_tex(visit, saved):
 def test_a_large_audit_fits_a_phone_and_shows_no_tex(visit, large_audit):
     tab = unfolded(visit(large_audit))
     expect(tab.locator(".counts")).to_be_in_viewport(ratio=1)
+    assert not scrolls_sideways(tab)
+    assert not raw_tex(tab)
+
+
+def test_every_built_in_claim_fits_a_phone_and_shows_no_tex(visit):
+    tab = unfolded(visit(audit(simulations=False)))
     assert not scrolls_sideways(tab)
     assert not raw_tex(tab)
 

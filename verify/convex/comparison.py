@@ -71,7 +71,8 @@ def _upper(problem: Regression, tallies: Tallies) -> tuple[Series, Table]:
     # Unequal noise is sub-Gaussian with its largest standard deviation.
     sigma = problem.sigma * (float(noise_shape(np.ones(1))[0]) if problem.noise == "unequal" else 1)
     names = list(next(iter(tallies.values())).measures)
-    bounds, rows = [], []
+    bounds = []
+    rows: list[list[Any]] = []
     for n, tally in tallies.items():
         x, mean, _ = problem.on_design(n)
         parts = ingredients(x, mean, sigma, GAPS[problem.design][0])
@@ -95,7 +96,7 @@ def _lower(problem: Regression, sizes: Sequence[int]) -> tuple[list[Series], str
     stretches = curved_stretches(problem.truth)
     if not stretches:
         return [], "It has no stretch of positive, bounded curvature, so (31) does not apply."
-    how = {"sigma": problem.sigma, "gaps": GAPS[problem.design]}
+    how: dict[str, Any] = {"sigma": problem.sigma, "gaps": GAPS[problem.design]}
     best = max(stretches, key=lambda s: at(eq_31.printed, sizes[-1], curvature=s, **how))
     found = (
         f"On [{best.a:g}, {best.b:g}] its second derivative lies between κ₁ = {best.kappa1:.3g} "

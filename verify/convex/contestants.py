@@ -32,10 +32,10 @@ def lse(x: Array, y: Array) -> Fit:
 
 
 def _column(values: Any, shape: tuple[int, ...]) -> Array:
-    values = np.asarray(values, dtype=float)
-    if values.shape not in (shape, (*shape, 1)):
-        raise ValueError(f"the result must have shape {shape}, but has {values.shape}")
-    return values.reshape(shape)
+    array: Array = np.asarray(values, dtype=float)
+    if array.shape not in (shape, (*shape, 1)):
+        raise ValueError(f"the result must have shape {shape}, but has {array.shape}")
+    return array.reshape(shape)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ smallest sufficient C, risk over bound, grows by at most `GROWTH` from one case 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from riskbounds.proofs import Claim, Context
 from riskbounds.verify import engine
@@ -64,7 +64,8 @@ class Growth:
         return measured.scaled(1 / least), measured.scaled(1 / most)
 
     def __call__(self, claim: Claim, context: Context) -> Study:
-        comparisons, curves, rows = [], [], []
+        comparisons, curves = [], []
+        rows: list[list[Any]] = []
         largest = ("", Measured(0))
         for label, path in self.paths.items():
             needed = [self._needed(case, claim, context) for case in path]

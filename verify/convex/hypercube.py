@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from riskbounds.verify.convex.problems import Fit
 from riskbounds.verify.convex.truths import Truth, evaluate
@@ -23,7 +23,7 @@ class Hypercube:
     b: float = 1.0
 
     @cached_property
-    def cell(self) -> Array:
+    def cell(self) -> NDArray[np.intp]:
         """The cell of each design point; the nearest one, for a point outside [a, b]."""
         position = (self.x - self.a) / (self.b - self.a) * self.m
         return np.clip(position, 0, self.m - 1).astype(int)
@@ -41,7 +41,8 @@ class Hypercube:
 
     def vertex(self, tau: ArrayLike) -> Array:
         """phi_tau at the design points."""
-        return self.centre + np.asarray(tau)[self.cell] * self.bumps
+        raised: Array = np.asarray(tau, dtype=float).take(self.cell)
+        return self.centre + raised * self.bumps
 
     @cached_property
     def distances(self) -> Array:

@@ -3,11 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from riskbounds.proofs import Formula, value_of
 from riskbounds.proofs.convex import bounds
 from riskbounds.proofs.convex import notation as paper
 from riskbounds.verify.moments import Array
+
+Indices = NDArray[np.intp]
 
 BLOCKS = 512
 _DISTANCE = bounds.approximation.base
@@ -31,7 +34,7 @@ class Ingredients(NamedTuple):
         return value_of(formula, values)
 
 
-def _block_starts(x: Array, f: Array) -> Array:
+def _block_starts(x: Array, f: Array) -> Indices:
     """Short blocks where the best knots lie close: their density is the curvature to the 2/5."""
     if len(x) <= BLOCKS:
         return np.arange(len(x))
@@ -40,10 +43,10 @@ def _block_starts(x: Array, f: Array) -> Array:
     return np.unique(np.searchsorted(share, np.arange(BLOCKS) * share[-1] / BLOCKS))
 
 
-def _line_fits(x: Array, f: Array, starts: Array) -> tuple[Array, Array, Array]:
+def _line_fits(x: Array, f: Array, starts: Indices) -> tuple[Array, Array, Array]:
     """Residual sum of squares, intercept and slope of the best line on blocks i to j - 1."""
     columns = (np.ones_like(x), x, f, x * x, x * f, f * f)
-    sums = [np.r_[0, np.add.reduceat(column, starts.astype(int)).cumsum()] for column in columns]
+    sums = [np.r_[0, np.add.reduceat(column, starts).cumsum()] for column in columns]
     count, sx, sf, sxx, sxf, sff = (s[None, :] - s[:, None] for s in sums)
     with np.errstate(all="ignore"):
         spread, joint = sxx - sx * sx / count, sxf - sx * sf / count

@@ -1,4 +1,3 @@
-
 from riskbounds.proofs.convex.notation import R, n
 from riskbounds.verify.convex import ladder, study_bounds, study_solver
 
