@@ -103,7 +103,7 @@ def scaling() -> Iterator[Ratio]:
         yield Ratio(f"{where}: time", large / small, at_most=linear, detail=f"{large:.3g} s")
         small, large = map(peak_memory, jobs)
         detail = f"{large / (10 * n):.3g} bytes a row"
-        yield Ratio(f"{where}: memory", large / small, at_most=15, detail=detail)
+        yield Ratio(f"{where}: memory", large / small, at_most=12, detail=detail)
 
 
 def measure() -> Iterator[Ratio]:
