@@ -122,7 +122,7 @@ def _task(cell: Cell, estimators: Mapping[str, Estimator], seed: int, replicates
                 loss = measures[0] if hasattr(measures, "__len__") else measures
                 if not math.isfinite(loss):
                     raise ArithmeticError(f"the loss is {loss}")
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 first_failure.setdefault(name, (replicate, f"{type(error).__name__}: {error}"))
             else:
                 rows[name].append(measures)

@@ -107,3 +107,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_numbers():
                 worker.kill()
                 worker.wait()
     assert numbers(found) == numbers(engine.run(cells, estimators))
+
+
+def test_an_estimator_that_exits_has_failed_and_ends_nothing():
+    estimators = {"mean": np.mean, "exits": lambda y: sys.exit(0)}
+    [tally] = engine.run([engine.Cell("normal", Normal(), 9, 4)], estimators)
+    assert tally.first_failure == {"exits": (0, "SystemExit: 0")}
