@@ -3,6 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import BrokenExecutor
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -34,7 +35,13 @@ def in_order(
         yield from _on_cluster(function, calls, scheduler)
     else:
         parallel = Parallel(jobs, return_as="generator", max_nbytes=None)
-        yield from parallel(delayed(_on_one_thread)(function, call) for call in calls)
+        try:
+            yield from parallel(delayed(_on_one_thread)(function, call) for call in calls)
+        except BrokenExecutor as error:
+            raise ValueError(
+                "a worker process died: an estimator crashed it, or memory ran out. "
+                "Try fewer jobs or a smaller n."
+            ) from error
 
 
 def _on_cluster(

@@ -113,3 +113,9 @@ def test_an_estimator_that_exits_has_failed_and_ends_nothing():
     estimators = {"mean": np.mean, "exits": lambda y: sys.exit(0)}
     [tally] = engine.run([engine.Cell("normal", Normal(), 9, 4)], estimators)
     assert tally.first_failure == {"exits": (0, "SystemExit: 0")}
+
+
+def test_an_estimator_that_crashes_its_worker_gets_a_plain_error():
+    cell = engine.Cell("normal", Normal(), 9, 4)
+    with pytest.raises(ValueError, match="a worker process died"):
+        engine.run([cell], {"crashes": lambda y: os._exit(1)}, jobs=2)
