@@ -56,11 +56,20 @@ class Commands(click.Group):
             raise BadInput(one_line(_message(error))) from error
         except MemoryError as error:
             raise BadInput("this needs more memory than is free. Use less input.") from error
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, SystemError) as error:
+            if not _is_interrupt(error):
+                raise
             click.echo("\nInterrupted.", err=True)
             ctx.exit(INTERRUPTED)
         finally:
             logging.disable(logging.NOTSET)
+
+
+def _is_interrupt(error: BaseException | None) -> bool:
+    """numba wraps a Ctrl-C that arrives during a kernel in one SystemError or more."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
 
 
 def _message(error: Exception) -> str:

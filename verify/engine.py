@@ -122,6 +122,8 @@ def _task(cell: Cell, estimators: Mapping[str, Estimator], seed: int, replicates
                 loss = measures[0] if hasattr(measures, "__len__") else measures
                 if not math.isfinite(loss):
                     raise ArithmeticError(f"the loss is {loss}")
+            except SystemError:  # Ctrl-C inside a numba kernel arrives as this.
+                raise
             except (Exception, SystemExit) as error:
                 first_failure.setdefault(name, (replicate, f"{type(error).__name__}: {error}"))
             else:

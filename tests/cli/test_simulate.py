@@ -141,3 +141,14 @@ def test_a_killed_run_resumes_to_the_same_numbers_and_only_with_the_same_options
 
     Path("models.py").write_text(MODELS + "# Changed.")
     assert "code" in simulate(*study, "--resume").stderr
+
+
+@pytest.mark.parametrize("method", ["predict", "predict_interval"])
+def test_an_interrupt_that_numba_wraps_stops_the_run_and_is_no_failed_fit(folder, method):
+    Path(f"stops_in_{method}.py").write_text(
+        "from sklearn.dummy import DummyRegressor\n"
+        "class Model(DummyRegressor):\n"
+        f"    def {method}(self, X): raise SystemError from KeyboardInterrupt()"
+    )
+    run = simulate("--truth", "x", "--n", "9", "--estimator", f"stops_in_{method}:Model")
+    assert (run.exit_code, run.stderr.splitlines()[-1]) == (130, "Interrupted.")

@@ -83,6 +83,8 @@ class Regressor:
             return Fit(x, fitted)
         try:
             band = _column(model.predict_interval(x[:, None].copy()), (len(x), 2))
+        except SystemError:  # Ctrl-C inside a numba kernel.
+            raise
         except Exception:  # The fit still counts, and the coverage is reported as unknown.
             band = np.full((len(x), 2), np.nan)
         return Fit(x, fitted, band)
