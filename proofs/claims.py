@@ -109,6 +109,16 @@ class Claim:
         for name in ("given", "uses", "assumes", "supports"):
             if not isinstance(getattr(self, name), list | tuple):
                 raise ValueError(f"{self.id}: {name} must be a list. Put it in square brackets.")
+        if any(isinstance(hypothesis, bool) for hypothesis in self.given):
+            raise ValueError(
+                f"{self.id}: a hypothesis must be a relation, but Python reduced one to True or "
+                "False. Write sympy.Ne(a, b) for a != b, and eq(a, b) for a == b."
+            )
+        if isinstance(self.check, type) or not callable(self.check):
+            raise ValueError(
+                f"{self.id}: check must be a checker such as Holds(), with its brackets, "
+                f"but is {self.check!r}."
+            )
         object.__setattr__(self, "shown", Statement(tuple(self.given), self.printed))
         object.__setattr__(self, "printed", exact(self.printed))
         object.__setattr__(self, "given", tuple(map(exact, self.given)))

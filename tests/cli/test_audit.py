@@ -69,6 +69,8 @@ rests = Claim("mine/rests", "", a * (a + 1), check=Equals(a**2 + a), uses=["mine
         ('c = Claim("mine/c", "", check=Follows(), uses=["mine/none"])', "'mine/none'"),
         ('c = Claim("mine/c", "", check=Follows(), uses=["mine/c"])', "cycle: mine/c -> mine/c"),
         ('c = Claim("Mine", "", check=Follows())', "line 6"),
+        ('c = Claim("mine/c", "", ge(a, 2), given=[a != 1], check=Holds())', "Ne(a, b)"),
+        ('c = Claim("mine/c", "", ge(a, 2), check=Holds)', "with its brackets"),
         ("c = (", "SyntaxError"),
         ("del true", "holds no claim"),
     ],
