@@ -91,6 +91,16 @@ def from_file(path: Path) -> dict[Item, str]:
     return homes
 
 
+def _from_files(paths: list[Path]) -> dict[Item, str]:
+    """The items of several files, each once, even if one file imports another."""
+    found = {path.resolve(): from_file(path) for path in paths}
+    for path in found if len(found) > 1 else ():
+        module = sys.modules.get(path.stem)
+        if Path(getattr(module, "__file__", None) or "").resolve() == path:
+            found[path] = _with_links(dict.fromkeys(_items(vars(module).values()), str(path)))
+    return {item: home for homes in found.values() for item, home in homes.items()}
+
+
 def is_file(target: str) -> bool:
     return target.endswith(".py")
 
@@ -103,7 +113,7 @@ def select(targets: Iterable[str] = ()) -> Selection:
     """The claims of the given files and id prefixes (by default all built in), and their needs."""
     targets = list(dict.fromkeys(targets))
     prefixes = [target for target in targets if not is_file(target)]
-    own = {k: v for t in targets if is_file(t) for k, v in from_file(Path(t)).items()}
+    own = _from_files([Path(target) for target in targets if is_file(target)])
     chosen = [item.id for item in own if isinstance(item, Claim)]
     links = {id_of(link) for item in own if isinstance(item, Claim) for link in _links(item)}
     homes = own if own and not prefixes and links <= set(chosen) else built_in() | own

@@ -94,3 +94,12 @@ def test_a_mistyped_prefix_gets_a_suggestion(audit):
 def test_a_users_claim_can_rest_on_a_built_in_one(audit):
     source = 'c = Claim("mine/c", "", check=Follows(), uses=["holder/balance"])'
     assert claims(audit(source=source))["mine/c"]["verdict"] == "derived"
+
+
+def test_a_file_and_one_that_imports_it_are_audited_together(audit):
+    Path("lemmas.py").write_text(HEAD)
+    Path("theorems.py").write_text(
+        'from lemmas import *\nc = Claim("mine/c", "", check=Follows(), uses=[true])'
+    )
+    found = claims(audit("lemmas.py", "theorems.py", "./theorems.py"))
+    assert [claim["verdict"] for claim in found.values()] == ["proved", "derived"]
