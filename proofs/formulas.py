@@ -1,5 +1,6 @@
 """Symbols and statements, written so that sympy decides nothing before a checker does."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from functools import cache, partial
@@ -69,15 +70,32 @@ def substitute(statement: Formula, values: Mapping[Formula, Formula]) -> Formula
     return on_sides(statement, lambda side: side.subs(pairs, simultaneous=True))
 
 
+def _fraction(number: Formula) -> Formula:
+    """A short decimal or a simple fraction. Any other float would be judged by its rounding."""
+    shown = repr(float(number)) if number._prec <= 53 else str(number)
+    if len(re.sub(r"e.*|\D", "", shown).strip("0")) <= 12:
+        return sympy.Rational(shown)
+    value = sympy.Rational(number)
+    fraction = value.limit_denominator(10**6)
+    close = abs(fraction - value) * 2 ** (number._prec - 2) <= abs(value)
+    if not close or abs(fraction.p) * fraction.q > 10**10:
+        raise ValueError(
+            f"a number must be exact, but {number} was rounded by Python. Build it with sympy: "
+            "2 ** Rational(2, 3) for 2 ** (2 / 3), and sympy.pi for math.pi."
+        )
+    return fraction
+
+
 def exact(formula: Formula) -> Formula:
     """The formula with `kept` groups released and floats read as the fractions they stand for."""
     if formula is None or isinstance(formula, Decimal):
         return formula
+    if isinstance(formula, str):
+        raise ValueError(f"a formula must be built from symbols, but {formula!r} is text.")
 
     def release(side: Formula) -> Formula:
         side = side.replace(kept, lambda group: group)
-        fractions = {f: sympy.nsimplify(f, rational=True) for f in side.atoms(sympy.Float)}
-        return side.xreplace(fractions)
+        return side.xreplace({f: _fraction(f) for f in side.atoms(sympy.Float)})
 
     return on_sides(sympy.sympify(formula, strict=True), release)
 

@@ -173,3 +173,17 @@ def test_a_ceiling_just_above_a_whole_number_is_not_rounded_down():
     assert truth_at([ge(root, 50)], {n: Integer(49**6 + 1)}) is True
     assert truth_at([le(root, 49)], {n: Integer(49**6)}) is True
     assert outcome(le(root, 49), Holds(), near).verdict == "refuted"
+
+
+@pytest.mark.parametrize("number", [2**0.5, 3 / 2 ** (2 / 3), 1 - 1 / 3 - 2 / 3])
+def test_a_float_that_python_rounded_is_refused_and_not_judged(number):
+    with pytest.raises(ValueError, match="rounded by Python"):
+        Claim("a/b", "", number, check=Follows())
+
+
+@pytest.mark.parametrize(
+    ("number", "fraction"),
+    [(1 - 1 / 3, "2/3"), (0.1 + 0.2, "3/10"), (1.234567891, "1.234567891"), (-1e-30, "-1e-30")],
+)
+def test_a_short_decimal_or_a_simple_fraction_is_read_exactly(number, fraction):
+    assert Claim("a/b", "", number, check=Follows()).printed == Rational(fraction)
