@@ -137,7 +137,9 @@ class RoundsTo:
     steps: Steps = ()
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
-        digits, value = Decimal(claim.printed), exact(self.value)
+        digits, value = claim.printed, exact(self.value)
+        if not isinstance(digits, Decimal):  # A float forgets its trailing zeros.
+            raise ValueError('RoundsTo needs the digits as printed, such as Decimal("3.10").')
         half_unit = sympy.Integer(10) ** digits.as_tuple().exponent / 2
         error = sympy.Abs(value - sympy.Rational(str(digits)), evaluate=False)
         outcome = decide(Statement((), le(error, half_unit)))

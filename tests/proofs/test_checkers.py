@@ -187,3 +187,9 @@ def test_a_float_that_python_rounded_is_refused_and_not_judged(number):
 )
 def test_a_short_decimal_or_a_simple_fraction_is_read_exactly(number, fraction):
     assert Claim("a/b", "", number, check=Follows()).printed == Rational(fraction)
+
+
+def test_rounding_is_judged_only_on_digits_given_as_a_decimal():
+    claim = Claim("a/b", "", 3.10, check=RoundsTo(pi))
+    with pytest.raises(ValueError, match="Decimal"):
+        claim.check(claim, Context())
