@@ -70,6 +70,8 @@ class Solves:
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
         relation, printed = exact(self.relation), claim.printed
+        if not isinstance(relation, sympy.Rel):
+            raise ValueError(f"Solves needs a relation such as eq(a, b), but got {relation}.")
         steps = [*self.steps, (f"Solve for ${tex(self.unknown)}$:", relation)]
         roots = _roots(relation, self.unknown)
         if len(roots) != 1:

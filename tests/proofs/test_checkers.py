@@ -193,3 +193,9 @@ def test_rounding_is_judged_only_on_digits_given_as_a_decimal():
     claim = Claim("a/b", "", 3.10, check=RoundsTo(pi))
     with pytest.raises(ValueError, match="Decimal"):
         claim.check(claim, Context())
+
+
+def test_solving_an_expression_asks_for_a_relation():
+    claim = Claim("a/b", "", 2, check=Solves(2 * x - 4, x))
+    with pytest.raises(ValueError, match="needs a relation"):
+        claim.check(claim, Context())
