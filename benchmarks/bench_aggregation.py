@@ -18,8 +18,8 @@ from threadpoolctl import threadpool_limits
 from timing import Ratio, seconds, show
 
 from riskbounds.estimators import aggregate
-from riskbounds.estimators.aggregation import METHODS
-from riskbounds.verify.select_or_combine import select_or_combine
+from riskbounds.estimators.aggregation.weights import METHODS
+from riskbounds.verify.aggregate.result import select_or_combine
 
 TARGETS = ((10_000, 100), (2000, 1000), (10**6, 20))
 OTHERS = ((200, 5), (1000, 10_000))

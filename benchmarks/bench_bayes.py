@@ -21,8 +21,8 @@ from threadpoolctl import threadpool_limits
 from timing import Ratio, show
 
 from riskbounds.estimators import BayesianConvexSpline
-from riskbounds.estimators.bayes_diagnostics import diagnose
-from riskbounds.estimators.bayes_pymc import quiet
+from riskbounds.estimators.bayes.diagnostics import diagnose
+from riskbounds.estimators.bayes.pymc import quiet
 
 N = 1000
 X = np.arange(1, N + 1) / N

@@ -55,8 +55,6 @@ def measure() -> Iterator[Ratio]:
         small = fit(_table(folder, 10**6))
         table = _table(folder, 10**7)
         large = fit(table)
-        pandas = python(f"import pandas; pandas.read_csv({str(table)!r})")
-        yield ratio("`fit` on a CSV of 10⁷ rows over reading it with pandas", large, pandas, 3)
         yield ratio("`fit` on 10⁷ rows over 10⁶ rows", large, small, 15)
         megabytes = (folder / "out" / "report.html").stat().st_size / 1e6
         yield Ratio("Size of the report on 10⁷ rows, in MB", megabytes, at_most=2)

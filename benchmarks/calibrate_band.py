@@ -9,7 +9,7 @@ the level rises: a high level is a promise about the worst case, a low one about
 import numpy as np
 
 from riskbounds.estimators.band import convex_band
-from riskbounds.estimators.convex import convex_regression
+from riskbounds.estimators.convex.fit import convex_regression
 
 LEVELS = (0.1, 0.3, 0.5, 0.68, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
 

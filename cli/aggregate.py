@@ -38,9 +38,9 @@ def command(
     """
     from threadpoolctl import threadpool_limits
 
-    from riskbounds.cli.output import csv_file, output
-    from riskbounds.cli.tables import read_predictions
-    from riskbounds.verify.select_or_combine import screen, select_or_combine
+    from riskbounds.cli.output.run import csv_file, output
+    from riskbounds.cli.tables.read import read_predictions
+    from riskbounds.verify.aggregate.result import screen, select_or_combine
 
     with output(
         "aggregate", out, as_json, label=table.path.stem, inputs=[table.path], extras=[WEIGHTS]
@@ -50,7 +50,7 @@ def command(
             kept, reasons = screen(predictions, target, names)
             if reasons:
                 predictions, names = predictions.take(kept, axis=1), [names[j] for j in kept]
-                notes = [*notes, *reasons]
+                notes = [*notes, *(f"{r} To use it, name it with --columns." for r in reasons)]
         with threadpool_limits(1):  # A threaded sum depends on the number of cores.
             result = select_or_combine(
                 predictions,
@@ -61,6 +61,7 @@ def command(
                 jobs=jobs,
                 left_out=left_out,
                 notes=notes,
+                command_line=True,
                 options=table.as_options() | {"y": y_name, "columns": list(columns)},
             )
         weights = {method: list(each.values()) for method, each in result.weights.items()}

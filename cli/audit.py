@@ -41,9 +41,9 @@ def command(
     as_json: bool,
 ) -> None:
     """Check claims: all the built-in ones, those under an id prefix, or those in your files."""
-    from riskbounds.cli.output import announce_compiling, output, progress
+    from riskbounds.cli.output.run import announce_compiling, output, progress
     from riskbounds.verify.audit import audit
-    from riskbounds.verify.collect import is_file
+    from riskbounds.verify.audit.collect import is_file
 
     files = [Path(target) for target in targets if is_file(target) and Path(target).exists()]
     label = "-".join(Path(target).stem if is_file(target) else target for target in targets)

@@ -43,8 +43,8 @@ def command(
     TABLE is CSV, TSV, a workbook or Parquet; - reads standard input. Both curves and their bands
     are saved as curves.csv, and the posterior draws as draws.nc, for arviz.from_netcdf.
     """
-    from riskbounds.cli.output import csv_file, output, progress
-    from riskbounds.cli.tables import read_sample
+    from riskbounds.cli.output.run import csv_file, output, progress
+    from riskbounds.cli.tables.read import read_sample
     from riskbounds.verify.compare import compare
 
     with output(
@@ -53,10 +53,12 @@ def command(
         sample = read_sample(table, x, y)
         chosen = table.as_options() | {"x": sample.x_name, "y": sample.y_name}
         with progress("Fitting") as advance:
-            result, columns, spline = compare(sample, shape, sampler, seed, jobs, chosen, advance)
+            result, columns, spline = compare(
+                sample, shape, sampler, seed, jobs, chosen, advance, command_line=True
+            )
         files = {CURVES: csv_file(columns)}
         if spline.draws is not None:
-            from riskbounds.estimators.bayes_arviz import save_draws
+            from riskbounds.estimators.bayes.arviz import save_draws
 
             files[DRAWS] = partial(save_draws, spline.draws, spline.knots)
         run.save(result, files)

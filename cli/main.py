@@ -2,12 +2,14 @@
 
 import logging
 import os
+import traceback
 import warnings
 from importlib import import_module
 from typing import Any
 
 import click
 
+from riskbounds.estimators.core.errors import ConvergenceError, InputError, NoInterval
 from riskbounds.reports.text import one_line
 
 # The summaries stand here so that `--help` imports none of the commands.
@@ -20,10 +22,35 @@ COMMANDS = {
     "report": "Draw a saved result again.",
 }
 INTERRUPTED = 130
+TRACEBACK = "riskbounds.traceback"
 
 
-class BadInput(click.ClickException):
+class Failure(click.ClickException):
+    """One line for the user, after the traceback if that was asked for."""
+
     exit_code = 2
+
+    def __init__(self, ctx: click.Context, message: str) -> None:
+        super().__init__(one_line(message))
+        if ctx.meta.get(TRACEBACK):
+            traceback.print_exc()
+
+
+class Bug(Failure):
+    exit_code = 70
+
+
+def _remember(ctx: click.Context, option: click.Parameter, given: bool) -> None:
+    ctx.meta[TRACEBACK] = given or ctx.meta.get(TRACEBACK)
+
+
+SHOW_TRACEBACK = click.Option(
+    ["--traceback"],
+    is_flag=True,
+    expose_value=False,
+    callback=_remember,
+    help="Show where an error arose.",
+)
 
 
 class Commands(click.Group):
@@ -36,6 +63,8 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = import_module(f"riskbounds.cli.{cmd_name}").command
+        if SHOW_TRACEBACK not in command.params:
+            command.params.append(SHOW_TRACEBACK)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -52,13 +81,19 @@ class Commands(click.Group):
                 return super().invoke(ctx)
         except BrokenPipeError:  # The reader left, as `head` does. click ends quietly.
             raise
-        except (ValueError, OSError) as error:
-            raise BadInput(one_line(_message(error))) from error
+        except (InputError, NoInterval, ConvergenceError, OSError) as error:
+            raise Failure(ctx, _message(error)) from error
         except MemoryError as error:
-            raise BadInput("this needs more memory than is free. Use less input.") from error
-        except (KeyboardInterrupt, SystemError) as error:
+            raise Failure(ctx, "this needs more memory than is free. Use less input.") from error
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except (KeyboardInterrupt, Exception) as error:
             if not _is_interrupt(error):
-                raise
+                message = (
+                    f"this is a bug in riskbounds ({type(error).__name__}: {error}). "
+                    "Please report it, with the output of the same command and --traceback."
+                )
+                raise Bug(ctx, message) from error
             click.echo("\nInterrupted.", err=True)
             ctx.exit(INTERRUPTED)
         finally:
@@ -78,7 +113,9 @@ def _message(error: Exception) -> str:
     return str(error)
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands, params=[SHOW_TRACEBACK], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="riskbounds", prog_name="riskbounds")
 def main() -> None:
     """Audit risk bounds in nonparametric regression, and run the estimators they are about.

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from riskbounds.cli import options
+from riskbounds.estimators.core.errors import InputError
 
 
 @click.command("report")
@@ -13,7 +14,7 @@ from riskbounds.cli import options
 @options.as_json
 def command(saved: Path, out: Path | None, as_json: bool) -> None:
     """Draw a saved result again, from its result.json or the folder that holds it."""
-    from riskbounds.cli.output import default_folder, output
+    from riskbounds.cli.output.run import default_folder, output
     from riskbounds.reports.files import RESULT, command_of
     from riskbounds.verify.records import decode
 
@@ -21,8 +22,8 @@ def command(saved: Path, out: Path | None, as_json: bool) -> None:
         saved /= RESULT
     try:
         result = decode(saved.read_bytes())
-    except ValueError as error:
-        raise ValueError(f"{saved}: {error}") from error
+    except InputError as error:
+        raise InputError(f"{saved}: {error}") from error
     label = saved.absolute().parent.name if saved.name == RESULT else saved.stem
     out = out or default_folder("report", label)
     in_place = (out / RESULT).exists() and (out / RESULT).samefile(saved)

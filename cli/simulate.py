@@ -73,8 +73,8 @@ def command(
 
     Repeat --truth, --estimator, --n, --design or --noise to cross several values.
     """
-    from riskbounds.cli import checkpoint
-    from riskbounds.cli.output import output, progress
+    from riskbounds.cli.output import checkpoint
+    from riskbounds.cli.output.run import output, progress
     from riskbounds.verify.records import package_versions
     from riskbounds.verify.simulate import Simulation
 

@@ -4,20 +4,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from riskbounds.estimators.aggregate_regressor import AggregateRegressor as AggregateRegressor
-    from riskbounds.estimators.aggregation import aggregate as aggregate
-    from riskbounds.estimators.bayes import BayesianConvexSpline as BayesianConvexSpline
-    from riskbounds.estimators.convex import convex_regression as convex_regression
-    from riskbounds.estimators.convex_regressor import ConvexRegression as ConvexRegression
-    from riskbounds.estimators.piecewise import PiecewisePolynomial as PiecewisePolynomial
+    from riskbounds.estimators.aggregation.regressor import AggregateRegressor as AggregateRegressor
+    from riskbounds.estimators.aggregation.weights import aggregate as aggregate
+    from riskbounds.estimators.bayes.regressor import BayesianConvexSpline as BayesianConvexSpline
+    from riskbounds.estimators.convex.fit import convex_regression as convex_regression
+    from riskbounds.estimators.convex.regressor import ConvexRegression as ConvexRegression
+    from riskbounds.estimators.core.errors import ConvergenceError as ConvergenceError
+    from riskbounds.estimators.core.errors import InputError as InputError
+    from riskbounds.estimators.core.errors import NoInterval as NoInterval
+    from riskbounds.estimators.piecewise.regressor import PiecewisePolynomial as PiecewisePolynomial
 
 _HOMES = {
-    "AggregateRegressor": "riskbounds.estimators.aggregate_regressor",
-    "aggregate": "riskbounds.estimators.aggregation",
-    "BayesianConvexSpline": "riskbounds.estimators.bayes",
-    "convex_regression": "riskbounds.estimators.convex",
-    "ConvexRegression": "riskbounds.estimators.convex_regressor",
-    "PiecewisePolynomial": "riskbounds.estimators.piecewise",
+    "AggregateRegressor": "riskbounds.estimators.aggregation.regressor",
+    "aggregate": "riskbounds.estimators.aggregation.weights",
+    "BayesianConvexSpline": "riskbounds.estimators.bayes.regressor",
+    "convex_regression": "riskbounds.estimators.convex.fit",
+    "ConvexRegression": "riskbounds.estimators.convex.regressor",
+    "ConvergenceError": "riskbounds.estimators.core.errors",
+    "InputError": "riskbounds.estimators.core.errors",
+    "NoInterval": "riskbounds.estimators.core.errors",
+    "PiecewisePolynomial": "riskbounds.estimators.piecewise.regressor",
 }
 __all__ = list(_HOMES)
 

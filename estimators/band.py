@@ -13,11 +13,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
-from riskbounds.estimators.convex import ConvexFit
-from riskbounds.estimators.inputs import Floats, Indices, as_vector
-from riskbounds.estimators.jit import kernel, vector_kernel
-from riskbounds.estimators.polyline import RUN, find_pieces, polyline
-from riskbounds.estimators.variance import Noise, VarianceFunction, estimate_noise, without_bends
+from riskbounds.estimators.convex.fit import ConvexFit
+from riskbounds.estimators.core.errors import InputError, NoInterval
+from riskbounds.estimators.core.inputs import Floats, Indices, as_vector
+from riskbounds.estimators.core.jit import kernel, variable, vector_kernel
+from riskbounds.estimators.core.polyline import RUN, find_pieces, polyline
+from riskbounds.estimators.core.rows import prepare
+from riskbounds.estimators.noise import Noise, VarianceFunction, estimate_noise, without_bends
 
 # Level: critical value, when σ is known.
 CRITICAL = {
@@ -51,11 +53,11 @@ class Band(NamedTuple):
     variance: VarianceFunction
 
     def interval(self, x: ArrayLike, level: float = 0.95) -> Floats:
-        """Lower and upper bounds for the curve, of shape (n, 2); ValueError if there are none."""
+        """Lower and upper bounds for the curve, of shape (n, 2); NoInterval if there are none."""
         if not 0 < level < 1:
-            raise ValueError(f"level must lie between 0 and 1, such as 0.95, but is {level}.")
+            raise InputError(f"level must lie between 0 and 1, such as 0.95, but is {level}.")
         if np.isnan(self.noise_level):
-            raise ValueError(
+            raise NoInterval(
                 "The interval cannot be estimated: the fit passes through every row, which "
                 "leaves nothing to measure the noise by. It needs more rows, or repeated ones."
             )
@@ -73,7 +75,7 @@ class Band(NamedTuple):
             _relative_error(self.knots, self.pieces, x, out)
             return out
         if (x != self.knots[0]).any():
-            raise ValueError(
+            raise NoInterval(
                 f"The interval cannot be estimated away from x = {self.knots[0]:g}, the only x "
                 "in the data. It needs rows at a second x."
             )
@@ -85,27 +87,25 @@ def convex_band(
     fit: ConvexFit, x: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
 ) -> Band:
     """The band and noise level of `fit`, from the rows it was fitted to. O(n) after sorting."""
-    return band_from_noise(fit, estimate_noise(x, y, sample_weight))
+    return band_around(fit.knots, fit.values, estimate_noise(prepare(x, y, sample_weight)))
 
 
-def band_from_noise(fit: ConvexFit, noise: Noise) -> Band:
-    """`convex_band`, for a caller that has the noise of the rows already."""
-    noise = without_bends(noise, fit.knots, fit.values)
-    residuals = polyline(fit.knots, (fit.values - noise.y_centre) * noise.y_scale, noise.x)
-    residuals -= noise.y
+def band_around(knots: Floats, values: Floats, noise: Noise) -> Band:
+    """The band of the least-squares fit with these knots and values, given the rows' noise."""
+    noise = without_bends(noise, knots, values)
+    residuals = noise.residuals(knots, values)
     squares = float(np.einsum("i,i,i", residuals, residuals, noise.precision))
     # Choosing a knot's place costs about half a degree of freedom more than its value does.
-    rows, knots = len(noise.x), len(fit.knots)
-    freedom = rows - knots - min(knots - 2, noise.distinct - knots) / 2 * (knots > 2)
-    rounding = 4 * np.spacing(1 + abs(noise.y_centre) * noise.y_scale)
-    estimable = freedom > 0 and squares > rows * rounding**2
+    rows, size = len(noise.x), len(knots)
+    freedom = rows - size - max(min(size - 2, noise.distinct - size), 0) / 2
+    estimable = freedom > 0 and squares > rows * noise.rounding**2
     sigma = float(np.sqrt(squares / freedom)) / noise.y_scale if estimable else np.nan
-    if knots == 1:
+    if size == 1:
         pieces = np.array([[0, 1 / rows, 0, 0]])
     else:
-        ends = noise.x.searchsorted(fit.knots), noise.x.searchsorted(fit.knots, "right")
-        pieces = _piece_errors(fit.knots, *ends, noise.x, noise.w, noise.precision)
-    return Band(fit.knots, fit.values, pieces, sigma, freedom, noise.variance)
+        ends = noise.x.searchsorted(knots), noise.x.searchsorted(knots, "right")
+        pieces = _piece_errors(knots, *ends, noise.x, noise.w, noise.precision)
+    return Band(knots, values, pieces, sigma, freedom, noise.variance)
 
 
 @lru_cache
@@ -148,7 +148,7 @@ def _piece_errors(
 
 @kernel
 def _relative_error(knots: Floats, pieces: Floats, x: Floats, out: Floats) -> None:
-    found, k = np.empty(RUN, np.uint64), np.int64(0).item()
+    found, k = np.empty(RUN, np.uint64), variable(0)
     for start in range(0, len(x), RUN):
         run, errors = x[start : start + RUN], out[start : start + RUN]
         inside = True
@@ -160,7 +160,7 @@ def _relative_error(knots: Floats, pieces: Floats, x: Floats, out: Floats) -> No
             continue
         find_pieces(knots, run, k, found)
         for i in range(len(run)):
-            k = np.int64(found[i]).item()
+            k = int(np.int64(found[i]))
             errors[i] = _error(knots, pieces, k, run[i])
             if run[i] == knots[k] and k > 0:  # A corner takes the larger of its pieces' errors.
                 errors[i] = max(errors[i], _error(knots, pieces, k - 1, run[i]))

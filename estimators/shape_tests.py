@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, fdtrc
 
-from riskbounds.estimators.convex import DIRECTIONS, SHAPES, convex_regression
-from riskbounds.estimators.inputs import Floats, check_choice
-from riskbounds.estimators.jit import vector_kernel
-from riskbounds.estimators.variance import Noise, estimate_noise
+from riskbounds.estimators.convex.fit import DIRECTIONS, SHAPES, convex_regression
+from riskbounds.estimators.core.inputs import Floats, check_choice
+from riskbounds.estimators.core.rows import prepare
+from riskbounds.estimators.core.sums import line, means
+from riskbounds.estimators.noise import Noise, estimate_noise
 
 FINE_BINS = 256
 COARSE_BINS = (3, 8, 24, 96)
@@ -46,7 +47,7 @@ class ShapeTests:
     """
 
     def __init__(self, x: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> None:
-        self._summarise(estimate_noise(x, y, sample_weight))
+        self._summarise(estimate_noise(prepare(x, y, sample_weight)))
 
     @classmethod
     def from_noise(cls, noise: Noise) -> Self:
@@ -66,7 +67,7 @@ class ShapeTests:
         self._coarse = [_bin_means(*self._fine, count) for count in COARSE_BINS]
         self._testable = len(self._fine[0]) > 2 and len(x) > 3
         if self._testable:
-            self._line_squares = _line(x, y, w)[1]
+            self._line_squares = line(x, y, w)[1]
             self._testable = self._line_squares > rounding * w.sum()
         self._corners = _null_corners(self._fine[0], self._fine[2]) if self._testable else None
 
@@ -83,7 +84,7 @@ class ShapeTests:
         fit = convex_regression(x, y, w, shape)
         if len(fit.knots) == 2:
             return 1.0
-        left = max(1 - _line(x, fit.fitted, w)[1] / self._line_squares, 0.0)
+        left = max(1 - line(x, fit.fitted, w)[1] / self._line_squares, 0.0)
         rest = self._rows - 2 - self._corners
         tails = np.where(rest > 0, betainc(np.maximum(rest, 1) / 2, self._corners / 2, left), 1.0)
         p_value = float(np.mean(np.where(self._corners > 0, tails, 0.0)))
@@ -94,12 +95,12 @@ class ShapeTests:
     def _wild_p_value(self, shape: str, share: float) -> float:
         """How often the line's residuals, with random signs, let the shape remove this share."""
         x, y, w = self._fine
-        (level, slope), squares = _line(x, y, w)
+        (level, slope), squares = line(x, y, w)
         within_bins = max(self._line_squares - squares, 0.0)
         signs = np.random.default_rng(0).choice([-1, 1], (NULL_DRAWS, len(x)))
         reached = [
-            _line(x, convex_regression(x, draw, w, shape).fitted, w)[1]
-            >= (share - 1e-12) * (within_bins + _line(x, draw, w)[1])
+            line(x, convex_regression(x, draw, w, shape).fitted, w)[1]
+            >= (share - 1e-12) * (within_bins + line(x, draw, w)[1])
             for draw in signs * (y - level - slope * x)
         ]
         return float(np.mean(reached))
@@ -144,31 +145,8 @@ def _bin_means(x: Floats, y: Floats, w: Floats, count: int) -> tuple[Floats, Flo
     """At most `count` bins of about equally many sorted rows; tied rows stay together."""
     starts = np.unique(np.searchsorted(x, x[np.arange(count) * len(x) // count]))
     rows = map(slice, starts, [*starts[1:], len(x)])
-    x, y, w = np.array([_means(x[part], y[part], w[part]) for part in rows]).T.copy()
+    x, y, w = np.array([means(x[part], y[part], w[part]) for part in rows]).T.copy()
     return x, y, w
-
-
-@vector_kernel
-def _means(x: Floats, y: Floats, w: Floats) -> tuple[float, float, float]:
-    """The weighted means of x and y, and the total weight."""
-    total = x_sum = y_sum = 0.0
-    for i in range(len(x)):
-        total, x_sum, y_sum = total + w[i], x_sum + w[i] * x[i], y_sum + w[i] * y[i]
-    return x_sum / total, y_sum / total, total
-
-
-@vector_kernel
-def _line(x: Floats, y: Floats, w: Floats) -> tuple[tuple[float, float], float]:
-    """The intercept and slope of the weighted least-squares line, and its sum of squares."""
-    x_mean, y_mean, _ = _means(x, y, w)
-    spread = cross = squares = 0.0
-    for i in range(len(x)):
-        spread += w[i] * (x[i] - x_mean) ** 2
-        cross += w[i] * (x[i] - x_mean) * (y[i] - y_mean)
-    slope = cross / spread
-    for i in range(len(x)):
-        squares += w[i] * (y[i] - y_mean - slope * (x[i] - x_mean)) ** 2
-    return (y_mean - slope * x_mean, slope), squares
 
 
 def _null_corners(x: Floats, w: Floats) -> Floats:

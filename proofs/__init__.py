@@ -11,7 +11,7 @@ from riskbounds.proofs.checkers import (
     Solves,
 )
 from riskbounds.proofs.claims import Checker, Claim, Context, Definition, Outcome, Source
-from riskbounds.proofs.formulas import (
+from riskbounds.proofs.language.formulas import (
     Formula,
     counting,
     eq,

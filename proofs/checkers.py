@@ -3,14 +3,32 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from decimal import Decimal
+from functools import partial
 
 import sympy
 
-from riskbounds.proofs.claims import Checker, Claim, Context, Instance, Outcome
-from riskbounds.proofs.decide import counterexample, decide, narrowed
-from riskbounds.proofs.formulas import Formula, Statement, eq, exact, ge, le, lt, substitute
-from riskbounds.proofs.intervals import truth_at
-from riskbounds.proofs.typesetting import tex
+from riskbounds.estimators.core.errors import InputError
+from riskbounds.proofs.claims import Check, Checker, Claim, Context, Instance, Outcome
+from riskbounds.proofs.deciding.decide import counterexample, decide, narrowed, refutation
+from riskbounds.proofs.deciding.intervals import truth_at
+from riskbounds.proofs.deciding.roots import power_root, roots_of
+from riskbounds.proofs.language.formulas import (
+    Formula,
+    Point,
+    Quantity,
+    Statement,
+    eq,
+    exact,
+    ge,
+    in_lowest_powers,
+    le,
+    lt,
+    on_sides,
+    substitute,
+    symbols_of,
+    value_at,
+)
+from riskbounds.proofs.language.typesetting import tex
 
 Steps = Sequence[tuple[str, Formula]]
 
@@ -18,24 +36,6 @@ Steps = Sequence[tuple[str, Formula]]
 def _compare(claim: Claim, printed: Formula, derived: Formula, steps: Steps) -> Outcome:
     outcome = decide(Statement(tuple(claim.given), eq(printed, derived)))
     return replace(outcome, derived=derived, steps=steps)
-
-
-def _power_root(equation: Formula, unknown: Formula) -> Formula | None:
-    """The one root, if the ratio of the sides is a power of a positive unknown."""
-    x = sympy.Dummy(positive=True)
-    ratio = sympy.powsimp(sympy.expand_power_base((equation.lhs / equation.rhs).subs(unknown, x)))
-    if not (unknown.is_positive and ratio.is_positive) or ratio.has(sympy.Piecewise):
-        return None
-    power = sympy.simplify(x * ratio.diff(x) / ratio)
-    return None if power.has(x) or power == 0 else sympy.simplify(ratio.subs(x, 1) ** (-1 / power))
-
-
-def _roots(equation: Formula, unknown: Formula) -> list[Formula]:
-    """The solutions that sympy finds, with a whole-number unknown taken as real."""
-    if (root := _power_root(equation, unknown)) is not None:  # sympy is slow on those.
-        return [root]
-    x = sympy.Dummy(positive=True) if unknown.is_positive else sympy.Dummy(real=True)
-    return list(sympy.solve((equation.lhs - equation.rhs).subs(unknown, x), x))
 
 
 @dataclass(frozen=True)
@@ -71,14 +71,14 @@ class Solves:
     def __call__(self, claim: Claim, context: Context) -> Outcome:
         relation, printed = exact(self.relation), claim.printed
         if not isinstance(relation, sympy.Rel):
-            raise ValueError(f"Solves needs a relation such as eq(a, b), but got {relation}.")
+            raise InputError(f"Solves needs a relation such as eq(a, b), but got {relation}.")
         steps = [*self.steps, (f"Solve for ${tex(self.unknown)}$:", relation)]
-        roots = _roots(relation, self.unknown)
+        roots = roots_of(relation, self.unknown)
         if len(roots) != 1:
             return Outcome("open", f"sympy found {len(roots)} solutions, not one.", steps=steps)
         if not isinstance(printed, sympy.Rel):
             outcome = _compare(claim, printed, roots[0], steps)
-            if outcome.verdict != "proved" or _power_root(relation, self.unknown) is not None:
+            if outcome.verdict != "proved" or power_root(relation, self.unknown) is not None:
                 return outcome
             # sympy's solver may miss a root, or give one that holds only for some parameters.
             x = sympy.Symbol(self.unknown.name, real=True, positive=self.unknown.is_positive)
@@ -111,7 +111,7 @@ class Minimises:
         steps = [("The objective:", objective), ("Its slope vanishes where", eq(slope, 0))]
         falling = -sympy.Add(*(term for term in sympy.Add.make_args(slope) if term.is_negative))
         rises = ge(slope + falling, falling)
-        roots = _roots(rises, x)
+        roots = roots_of(rises, x)
         if len(roots) != 1:
             return Outcome("open", f"sympy found {len(roots)} stationary points.", steps=steps)
         outcome = _compare(claim, claim.printed, roots[0], steps)
@@ -141,7 +141,7 @@ class RoundsTo:
     def __call__(self, claim: Claim, context: Context) -> Outcome:
         digits, value = claim.printed, exact(self.value)
         if not isinstance(digits, Decimal):  # A float forgets its trailing zeros.
-            raise ValueError('RoundsTo needs the digits as printed, such as Decimal("3.10").')
+            raise InputError('RoundsTo needs the digits as printed, such as Decimal("3.10").')
         half_unit = sympy.Integer(10) ** digits.as_tuple().exponent / 2
         error = sympy.Abs(value - sympy.Rational(str(digits)), evaluate=False)
         outcome = decide(Statement((), le(error, half_unit)))
@@ -150,7 +150,7 @@ class RoundsTo:
 
 
 @dataclass(frozen=True)
-class Holds:
+class Holds(Check):
     """The hypotheses imply the printed relation, for all values of the symbols.
 
     Attributes:
@@ -159,6 +159,8 @@ class Holds:
             `Quantity` is replaced by its value there, or by a bound that favours the claim.
         witness: A known counterexample, to be confirmed beside the search's own.
         steps: The argument, as sentences with formulas; also why the family is legitimate.
+        facts: What the prose in the claim's `assumes` shows, each under a sentence.
+        change: New variables in which the proof is easy. They must reach every old value.
     """
 
     _: KW_ONLY
@@ -166,35 +168,94 @@ class Holds:
     family: Mapping[Formula, Formula] = field(default_factory=dict)
     witness: Mapping[Formula, Formula] | None = None
     steps: Steps = ()
-
-    @property
-    def uses(self) -> list[Claim]:
-        return [instance.claim for instance in self.using]
+    facts: Steps = ()
+    change: Mapping[Formula, Formula] = field(default_factory=dict)
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
+        if self.facts and not claim.assumes:
+            return Outcome("open", "It draws on facts for which no argument is given.")
         statement = Statement(tuple(claim.given), claim.printed)
-        outcome = None
         if self.family or self.witness:
-            outcome = counterexample(narrowed(statement, self.family), self.witness)
-        outcome = outcome or decide(statement, [instance.statement for instance in self.using])
-        return replace(outcome, steps=[*self.steps, *outcome.steps])
+            found = counterexample(narrowed(statement, self.family), self.witness)
+            if found:
+                return replace(found, steps=[*self.steps, *found.steps])
+        known = [exact(fact) for _, fact in self.facts] + [i.statement for i in self.using]
+        if not (self.facts or self.change):
+            outcome = decide(statement, known)
+            return replace(outcome, steps=[*self.steps, *outcome.steps])
+
+        def changed(formula: Formula) -> Formula:
+            return in_lowest_powers(_with(formula, self.change))
+
+        statement = Statement(tuple(map(changed, claim.given)), changed(claim.printed))
+        outcome = decide(statement, [*map(changed, known)])
+        if outcome.verdict == "proved":
+            outcome = Outcome("proved", "z3 deduces it from its steps and the claims that it uses.")
+        # The facts are shown in the new variables, with each quantity under its own name.
+        change = {old: new for old, new in self.change.items() if not isinstance(old, Quantity)}
+        steps = [("Change variables by", eq(old, new)) for old, new in change.items() if self.facts]
+        steps += [(text, _with(fact, change)) for text, fact in self.facts]
+        return replace(outcome, steps=[*self.steps, *steps])
+
+
+def _with(formula: Formula, values: Mapping[Formula, Formula]) -> Formula:
+    return on_sides(formula, lambda side: side.xreplace(values))
+
+
+@dataclass(frozen=True)
+class Satisfies:
+    """The printed expression meets conditions that determine it: a recurrence and its start, say.
+
+    `conditions` takes that expression, and gives each condition as a sentence and a relation.
+    """
+
+    conditions: Callable[[Formula], Sequence[tuple[str, Formula]]]
+
+    def __call__(self, claim: Claim, context: Context) -> Outcome:
+        steps = self.conditions(claim.printed)
+        outcomes = [decide(Statement(tuple(claim.given), relation)) for _, relation in steps]
+        for verdict in ("refuted", "open", "supported"):
+            for outcome in outcomes:
+                if outcome.verdict == verdict:
+                    return replace(outcome, steps=steps)
+        return Outcome("proved", f"Each of the {len(steps)} conditions is proved.", steps=steps)
 
 
 @dataclass(frozen=True)
 class Examples:
-    """Tries the printed relation on a `family`, as `Holds` does, and seeks no proof.
+    """Tries the printed relation on examples, and seeks no proof.
 
-    It can refute. Otherwise the claim stays `open`, since a few examples say little.
+    It can refute. Otherwise the claim stays `open`, since a few examples say little. `family` is
+    as in `Holds`. Or `points` gives exact examples, each with a value for every symbol.
     """
 
-    family: Mapping[Formula, Formula]
+    family: Mapping[Formula, Formula] = field(default_factory=dict)
     steps: Steps = ()
+    _: KW_ONLY
+    points: Callable[[], Sequence[Point]] | None = None
+    equals: Formula = None
+    """If given, the relation tried is that the printed expression equals this."""
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
-        narrow = narrowed(Statement(tuple(claim.given), claim.printed), self.family)
-        outcome = counterexample(narrow, None)
+        relation = claim.printed if self.equals is None else eq(claim.printed, self.equals)
+        if self.points:
+            return replace(_at_examples(relation, self.points()), steps=self.steps)
+        outcome = counterexample(
+            narrowed(Statement(tuple(claim.given), relation), self.family), None
+        )
         outcome = outcome or Outcome("open", "A family of examples gave no counterexample.")
         return replace(outcome, steps=self.steps)
+
+
+def _at_examples(relation: Formula, examples: Sequence[Point]) -> Outcome:
+    held = 0
+    for example in examples:
+        point = {symbol: example[symbol] for symbol in symbols_of([relation])}
+        holds = truth_at([on_sides(relation, partial(value_at, point=point))], {})
+        if holds is False:
+            return refutation(Statement((), relation), point)
+        held += bool(holds)
+    return Outcome("open", f"It holds in {held} of {len(examples)} exact examples.")
 
 
 @dataclass(frozen=True)

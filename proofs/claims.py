@@ -7,8 +7,16 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 import sympy
 
-from riskbounds.proofs.domains import certainly
-from riskbounds.proofs.formulas import Formula, Point, Statement, declared, exact, substitute
+from riskbounds.estimators.core.errors import InputError
+from riskbounds.proofs.language.domains import certainly
+from riskbounds.proofs.language.formulas import (
+    Formula,
+    Point,
+    Statement,
+    declared,
+    exact,
+    substitute,
+)
 
 Verdict = Literal["proved", "derived", "supported", "refuted", "cited", "open"]
 _ID = re.compile(r"[a-z0-9][a-z0-9._-]*(/[a-z0-9][a-z0-9._-]*)+")
@@ -43,9 +51,16 @@ class Outcome:
 
 
 class Checker(Protocol):
-    """Decides a claim. It may have `uses` (claims it rests on) and `simulates` (a flag)."""
+    """Decides a claim. A plain function will do; see `Check` for one that has more to declare."""
 
     def __call__(self, claim: "Claim", context: Context, /) -> Outcome: ...
+
+
+class Check:
+    """The base of a checker that draws on the statements of other claims, or that simulates."""
+
+    using: Sequence["Instance"] = ()
+    simulates = False
 
 
 class Instance(NamedTuple):
@@ -103,19 +118,19 @@ class Claim:
 
     def __post_init__(self) -> None:
         if not _ID.fullmatch(self.id):
-            raise ValueError(
+            raise InputError(
                 f"a claim's id must look like 'source/place' in lower case, but is {self.id!r}."
             )
         for name in ("given", "uses", "assumes", "supports"):
             if not isinstance(getattr(self, name), list | tuple):
-                raise ValueError(f"{self.id}: {name} must be a list. Put it in square brackets.")
+                raise InputError(f"{self.id}: {name} must be a list. Put it in square brackets.")
         if any(isinstance(hypothesis, bool) for hypothesis in self.given):
-            raise ValueError(
+            raise InputError(
                 f"{self.id}: a hypothesis must be a relation, but Python reduced one to True or "
                 "False. Write sympy.Ne(a, b) for a != b, and eq(a, b) for a == b."
             )
         if isinstance(self.check, type) or not callable(self.check):
-            raise ValueError(
+            raise InputError(
                 f"{self.id}: check must be a checker such as Holds(), with its brackets, "
                 f"but is {self.check!r}."
             )
@@ -126,7 +141,16 @@ class Claim:
     @property
     def premises(self) -> list[str]:
         """The ids of all that the proof rests on."""
-        return list(dict.fromkeys(map(id_of, [*self.uses, *getattr(self.check, "uses", ())])))
+        return list(dict.fromkeys(map(id_of, [*self.uses, *self.drawn_on])))
+
+    @property
+    def drawn_on(self) -> list["Claim"]:
+        """The claims whose very statements the check draws on."""
+        return [i.claim for i in self.check.using] if isinstance(self.check, Check) else []
+
+    @property
+    def simulated(self) -> bool:
+        return isinstance(self.check, Check) and self.check.simulates
 
     def at(self, values: Mapping[Formula, Formula] | None = None) -> Instance:
         """This statement, hypotheses included, with `values` put for its symbols."""

@@ -5,19 +5,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
+from riskbounds.estimators.core.errors import InputError
 from riskbounds.proofs.claims import Claim, Outcome, Verdict, id_of
 
 STRENGTH: tuple[Verdict, ...] = ("open", "supported", "derived", "proved")
 
 
 class Graph:
-    """A set of claims. Raises ValueError on a duplicate id, an unknown dependency or a cycle."""
+    """A set of claims. Raises InputError on a duplicate id, an unknown dependency or a cycle."""
 
     def __init__(self, claims: Iterable[Claim]) -> None:
         claims = list(claims)
         for name, copies in Counter(claim.id for claim in claims).items():
             if copies > 1:
-                raise ValueError(f"{copies} claims have the id {name!r}. Give each its own.")
+                raise InputError(f"{copies} claims have the id {name!r}. Give each its own.")
         self.claims = {claim.id: claim for claim in claims}
         self.supporters: dict[str, list[str]] = {name: [] for name in self.claims}
         links = {
@@ -27,7 +28,7 @@ class Graph:
         for claim in claims:
             for name in (*links[claim.id], *map(id_of, claim.supports)):
                 if name not in self.claims:
-                    raise ValueError(f"{claim.id} depends on {name!r}, but no claim has that id.")
+                    raise InputError(f"{claim.id} depends on {name!r}, but no claim has that id.")
             for theorem in claim.supports:
                 self.supporters[id_of(theorem)].append(claim.id)
         self.needs = {name: links[name] + self.supporters[name] for name in links}
@@ -35,7 +36,7 @@ class Graph:
             self.order = list(TopologicalSorter(self.needs).static_order())
         except CycleError as error:
             cycle = " -> ".join(reversed(error.args[1]))
-            raise ValueError(f"claims depend on each other in a cycle: {cycle}.") from None
+            raise InputError(f"claims depend on each other in a cycle: {cycle}.") from None
 
     def needed_for(self, names: Iterable[str]) -> list[Claim]:
         """The named claims and all that their verdicts depend on, in their original order."""
@@ -76,7 +77,7 @@ class Graph:
         """A proof is no stronger than its weakest premise."""
         premises: dict[str, Verdict] = {}
         # A machine proof drew on these very statements, so no repair can stand in for them.
-        literal = set(map(id_of, getattr(claim.check, "uses", ())))
+        literal = set(map(id_of, claim.drawn_on))
         for name in claim.premises:
             standing = name
             while name not in literal and final[standing].verdict == "refuted":

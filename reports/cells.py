@@ -4,7 +4,7 @@ import math
 
 from riskbounds.verify.records import Estimate, Table
 
-Cell = str | int | float | Estimate | None
+Entry = str | int | float | Estimate | None
 UNKNOWN = "–"
 DIGITS = 5
 
@@ -21,7 +21,7 @@ def table_text(table: Table) -> list[list[str]]:
     return [list(map(cell_text, row, digits)) for row in table.rows]
 
 
-def cell_text(cell: Cell, digits: int = DIGITS) -> str:
+def cell_text(cell: Entry, digits: int = DIGITS) -> str:
     """Text as it is, a number to `digits` digits, an estimate to the second digit of its error.
 
     >>> cell_text(Estimate(0.123456, 0.0021)), cell_text(1234567.8), cell_text(None)

@@ -17,6 +17,7 @@ from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
+from riskbounds.estimators.core.errors import InputError
 from riskbounds.verify.records import Figure, Series
 
 MAX_POINTS = 12_000
@@ -107,7 +108,7 @@ def _looks(all_series: list[Series]) -> list[Look]:
 def _plot(axes: Axes, figure: Figure, series: Series, look: Look) -> None:
     count = len(series.x)
     if any(part is not None and len(part) != count for part in (series.y, series.low, series.high)):
-        raise ValueError(f'the result is damaged: the lists of "{series.label}" differ in length.')
+        raise InputError(f'the result is damaged: the lists of "{series.label}" differ in length.')
     most = max(MAX_POINTS // len(figure.series), 50)
     most = min(most, MAX_MARKERS) if look.marker else most
     kept = np.linspace(0, count - 1, min(count, most)).round().astype(int)

@@ -15,8 +15,6 @@ from riskbounds.verify.records import (
     Verdict,
 )
 
-CONSTANTS = "Printed against best constants"
-
 
 class Mark(NamedTuple):
     symbol: str
@@ -88,7 +86,7 @@ class Findings:
         )
         self.errata = [group for group in groups if group.errata]
 
-        tables = [e for claim in result.claims for e in claim.exhibits if _is_constants(e)]
+        tables = [e for claim in result.claims for e in claim.exhibits if _is_headline(e)]
         self.constants = _merged([table for table in tables if isinstance(table, Table)])
 
     def headlines(self) -> dict[str, list[ClaimRecord]]:
@@ -114,7 +112,7 @@ class Findings:
 
     def exhibits_of(self, claim: ClaimRecord) -> list[Exhibit]:
         """A claim's exhibits, less the constants, which stand at the front."""
-        return [exhibit for exhibit in claim.exhibits if not _is_constants(exhibit)]
+        return [exhibit for exhibit in claim.exhibits if not _is_headline(exhibit)]
 
     def _erratum(self, claim: ClaimRecord) -> Erratum:
         repair = self.claims.get(claim.repair or "")
@@ -149,8 +147,8 @@ def _kind(claim: ClaimRecord) -> str | None:
     return claim.consequence if claim.consequence in _GROUPS else None
 
 
-def _is_constants(exhibit: Exhibit) -> bool:
-    return isinstance(exhibit, Table) and exhibit.title == CONSTANTS
+def _is_headline(exhibit: Exhibit) -> bool:
+    return isinstance(exhibit, Table) and exhibit.headline
 
 
 def _merged(tables: list[Table]) -> list[Table]:

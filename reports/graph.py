@@ -10,6 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, count
 from typing import NamedTuple
 
+from riskbounds.estimators.core.errors import InputError
 from riskbounds.verify.records import ClaimRecord
 
 COLUMNS = 6
@@ -36,14 +37,14 @@ class Edge(NamedTuple):
     path: str
 
 
-class Graph(NamedTuple):
+class Drawing(NamedTuple):
     width: int
     height: int
     nodes: list[Node]
     edges: list[Edge]
 
 
-def graphs(claims: Sequence[ClaimRecord]) -> list[Graph]:
+def graphs(claims: Sequence[ClaimRecord]) -> list[Drawing]:
     """The drawings, largest first. A link that others imply is left out."""
     by_id = {claim.id: claim for claim in claims}
     below: Links = {c.id: [i for i in dict.fromkeys(c.uses) if i in by_id] for c in claims}
@@ -80,7 +81,7 @@ def _without_implied(below: Links) -> Links:
     try:
         TopologicalSorter(below).prepare()
     except CycleError as error:
-        raise ValueError(f"the result is damaged: {error.args[1][0]} rests on itself.") from error
+        raise InputError(f"the result is damaged: {error.args[1][0]} rests on itself.") from error
     reach = {node: _reach(below, node) for node in below}
     return {
         node: [lower for lower in lowers if not any(lower in reach[other] for other in lowers)]
@@ -145,7 +146,9 @@ def _place(part: list[str], below: Links, above: Links) -> dict[str, tuple[int, 
     return {node: (rows.index(row), used.index(column)) for node, (row, column) in at.items()}
 
 
-def _drawing(at: dict[str, tuple[int, int]], below: Links, by_id: dict[str, ClaimRecord]) -> Graph:
+def _drawing(
+    at: dict[str, tuple[int, int]], below: Links, by_id: dict[str, ClaimRecord]
+) -> Drawing:
     nodes = {
         name: Node(by_id[name], column * STEP_X + 2, row * STEP_Y + 2, _label(name))
         for name, (row, column) in at.items()
@@ -157,7 +160,7 @@ def _drawing(at: dict[str, tuple[int, int]], below: Links, by_id: dict[str, Clai
     ]
     width = max(node.x for node in nodes.values()) + STEP_X
     height = max(node.y for node in nodes.values()) + BOX_HEIGHT + 2
-    return Graph(width, height, list(nodes.values()), edges)
+    return Drawing(width, height, list(nodes.values()), edges)
 
 
 def _route(upper: Node, lower: Node) -> str:

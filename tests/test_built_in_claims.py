@@ -4,21 +4,23 @@ An equality is spoiled here. Any other claim with a printed formula needs an ent
 `proofs/false_variants/`: the fields that turn it into a nearby false claim.
 """
 
+import pkgutil
 import runpy
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import mpmath
 import pytest
 import sympy
 
-from riskbounds.proofs import Context, Equals, Minimises, Solves
+from riskbounds.proofs import Claim, Context, Equals, Minimises, Solves, sources
 from riskbounds.reports.errata import findings_markdown
-from riskbounds.verify import records
-from riskbounds.verify.audit import conclude, record
-from riskbounds.verify.collect import select
+from riskbounds.verify import records, studies
+from riskbounds.verify.audit.collect import select
+from riskbounds.verify.audit.run import conclude, record
 
 CLAIMS = {claim.id: claim for claim in select().claims}
 VARIANTS = {
@@ -71,7 +73,7 @@ def test_every_false_variant_belongs_to_a_claim():
     assert set(VARIANTS) <= set(CLAIMS)
 
 
-@pytest.mark.parametrize("source", ["convex", "holder", "aggregation"])
+@pytest.mark.parametrize("source", sorted({name.split("/")[0] for name in CLAIMS}))
 def test_every_saved_witness_meets_the_hypotheses_and_breaks_the_conclusion(source):
     claims = [record(c, outcome(name)) for name, c in CLAIMS.items() if name.startswith(source)]
     saved = records.encode(records.AuditResult(title="", conclusion="", claims=claims))
@@ -92,3 +94,10 @@ def test_the_findings_page_is_that_of_todays_audit():
     result = conclude(select(), {name: record(c, outcome(name)) for name, c in CLAIMS.items()})
     page = Path(__file__).parents[1] / "docs" / "findings.md"
     assert page.read_text() == findings_markdown(result), "Run `make findings`."
+
+
+def test_no_module_of_a_source_holds_a_claim_that_its_list_misses():
+    for layer in (sources, studies):
+        for module in pkgutil.walk_packages(layer.__path__, f"{layer.__name__}."):
+            held = vars(import_module(module.name)).values()
+            assert {item.id for item in held if isinstance(item, Claim)} <= set(CLAIMS)

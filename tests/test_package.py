@@ -4,6 +4,7 @@ import sys
 import tomllib
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -41,3 +42,33 @@ def test_the_estimators_import_no_heavy_library():
 
 def test_the_records_import_no_numerical_library():
     assert not loaded_by("import riskbounds.verify.records") & {"numpy", "sympy"}
+
+
+DOCUMENTED = {
+    "proofs": "Checker Cited Claim Context Definition Equals Examples Follows Formula Holds "
+    "Minimises Outcome RoundsTo Solves Source counting eq ge gt kept le lt nonnegative positive "
+    "quantity real substitute unspecified value_of",
+    "estimators": "AggregateRegressor BayesianConvexSpline ConvergenceError ConvexRegression "
+    "InputError NoInterval PiecewisePolynomial aggregate convex_regression",
+    "estimators.band": "convex_band",
+    "estimators.shape_tests": "ShapeTests",
+    "verify.audit": "audit",
+    "verify.compare": "compare",
+    "verify.engine": "Cell Problem Tally replay run stream",
+    "verify.records": "decode encode",
+    "verify.sample": "Sample",
+    "verify.simulate": "Simulation simulate",
+    "verify.simulated": "Comparison Simulated Study",
+    "reports.page": "page",
+}
+
+
+@pytest.mark.parametrize(("module", "names"), DOCUMENTED.items())
+def test_the_documented_imports_work(module, names):
+    found = import_module(f"riskbounds.{module}")
+    assert not [name for name in names.split() if isinstance(getattr(found, name), ModuleType)]
+
+
+def test_simulate_imports_no_source():
+    loaded = loaded_by("import riskbounds.verify.simulate")
+    assert not [name for name in loaded if ".sources." in name or ".studies." in name]

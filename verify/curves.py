@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from riskbounds.estimators.band import Band
+from riskbounds.estimators.core.inputs import Floats
 from riskbounds.estimators.shape_tests import ShapeCheck
-from riskbounds.verify.moments import Array
 from riskbounds.verify.sample import MAX_DRAWN
 
 
-def grid(x: Array, dates: bool, *marks: Array) -> Array:
+def grid(x: Floats, dates: bool, *marks: Floats) -> Floats:
     """Even steps over sorted x (in whole days or seconds, for dates), and the marks, thinned."""
     even = np.linspace(x[0], x[-1], 201)
     if dates:
@@ -28,13 +28,19 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
 
 
-def contradiction(shape: str, monotone: str | None, check: ShapeCheck, distrust: str) -> str:
+def contradiction(
+    shape: str, monotone: str | None, check: ShapeCheck, distrust: str, command_line: bool
+) -> str:
     """The sentence that leads a summary when the data contradict the shape asked for."""
     remedy = "they are neither convex nor concave"
     if check.shape:
-        options = f"--shape {check.shape}"
+        if command_line:
+            options = f"--shape {check.shape}"
+            direction = f" --monotone {check.monotone}" if check.monotone else " without --monotone"
+        else:
+            options, direction = f"shape={check.shape!r}", f" and monotone={check.monotone!r}"
         if monotone:
-            options += f" --monotone {check.monotone}" if check.monotone else " without --monotone"
+            options += direction
         remedy = f"a {kind_of(check.shape, check.monotone)} curve does fit them, so use {options}"
     kind = kind_of(shape, monotone)
     return (

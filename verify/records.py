@@ -4,12 +4,15 @@ JSON has no NaN, so a figure that cannot be estimated is `None`. Text is plain, 
 fields that say they hold TeX or `$...$` mathematics.
 """
 
+import math
 from importlib.metadata import version
 from platform import python_version
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct, field
+
+from riskbounds.estimators.core.errors import InputError
 
 FORMAT = 1
 PACKAGES = ("riskbounds", "numpy", "scipy", "numba", "scikit-learn", "sympy", "cvxpy", "pymc")
@@ -50,7 +53,10 @@ class Estimate(Struct, frozen=True):
 
 
 class Table(Struct, frozen=True, tag="table", tag_field="kind"):
-    """Rows under headings. A `headline` table is shown in the terminal too."""
+    """Rows under headings. A `headline` table is shown in the terminal too.
+
+    An audit gathers its claims' headline tables at the front, and joins those of equal headings.
+    """
 
     title: str
     columns: list[str]
@@ -60,6 +66,11 @@ class Table(Struct, frozen=True, tag="table", tag_field="kind"):
 
 
 Exhibit = Figure | Table
+
+
+def finite(value: float) -> float | None:
+    """The value for a record, where NaN is None."""
+    return float(value) if math.isfinite(value) else None
 
 
 def package_versions() -> dict[str, str]:
@@ -186,7 +197,7 @@ class AggregateResult(Result, frozen=True, kw_only=True, tag="aggregate"):
     recommendation: Literal["select", "combine", "undecided"]
 
 
-class Cell(Struct, frozen=True, kw_only=True):
+class CellRecord(Struct, frozen=True, kw_only=True):
     """One estimator on one problem. `ratio` is its risk over the first estimator's, paired."""
 
     truth: str
@@ -203,7 +214,7 @@ class Cell(Struct, frozen=True, kw_only=True):
 
 
 class SimulateResult(Result, frozen=True, kw_only=True, tag="simulate"):
-    cells: list[Cell]
+    cells: list[CellRecord]
 
 
 AnyResult = AuditResult | FitResult | CompareResult | AggregateResult | SimulateResult
@@ -219,17 +230,17 @@ def encode(result: Result) -> bytes:
 
 
 def decode(data: bytes) -> AnyResult:
-    """The result that `encode` saved. Raises ValueError on damage or a newer format."""
+    """The result that `encode` saved. Raises InputError on damage or a newer format."""
     try:
         found = msgspec.json.decode(data, type=_Header).format
         if found > FORMAT:
-            raise ValueError(
+            raise InputError(
                 f"this result has format {found}, and this riskbounds reads up to format "
                 f"{FORMAT}. Upgrade riskbounds."
             )
         result: AnyResult = msgspec.json.decode(data, type=AnyResult)
     except msgspec.DecodeError as error:
-        raise ValueError(
+        raise InputError(
             f"this is not a whole riskbounds result ({error}). Run the command again."
         ) from error
     return result

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from riskbounds.proofs import Claim, Context, Outcome
-from riskbounds.verify.moments import Measured, finite
-from riskbounds.verify.records import Estimate, Exhibit, Series, Table
+from riskbounds.proofs.claims import Check
+from riskbounds.verify.engine.moments import Measured
+from riskbounds.verify.records import Estimate, Exhibit, Series, Table, finite
 
 ROUNDING = 1e-12
 SIGNS = {"<=": "≤", ">=": "≥", "==": "="}
@@ -52,7 +53,7 @@ class Study(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Simulated:
+class Simulated(Check):
     """Every comparison of the study holds.
 
     The study should read its bounds from `claim.printed`, and its seed, jobs and depth from the

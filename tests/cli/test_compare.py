@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from riskbounds.cli.main import main
-from riskbounds.estimators.bayes_pymc import quiet
+from riskbounds.estimators.bayes.pymc import quiet
 
 ENGEL = Path(__file__).parents[2] / "examples" / "engel.csv"
 

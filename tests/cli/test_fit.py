@@ -39,11 +39,15 @@ def test_engels_fit_is_the_bounded_least_squares_fit_on_hinges():
     assert [float(row["fitted"]) for row in rows] == pytest.approx(oracle, rel=1e-8)
 
 
-def test_loading_libraries_while_a_large_table_is_read_changes_nothing(monkeypatch):
-    fit(ENGEL, "--out", "plain")
-    monkeypatch.setattr("riskbounds.cli.fit.LARGE_BYTES", 0)
-    fit(ENGEL, "--out", "overlapped")
-    assert Path("overlapped/fitted.csv").read_bytes() == Path("plain/fitted.csv").read_bytes()
+def test_a_bug_in_the_band_is_reported_as_a_bug(monkeypatch):
+    monkeypatch.setattr("riskbounds.estimators.band.Band.interval", lambda self, x: x + x[:2])
+    plain, traced = fit(ENGEL), fit(ENGEL, "--traceback")
+    assert plain.exit_code == traced.exit_code == 70
+    assert plain.stderr.splitlines()[-1].startswith(
+        "Error: this is a bug in riskbounds (ValueError"
+    )
+    assert "Traceback" not in plain.stderr
+    assert "in fit\n" in traced.stderr
 
 
 def test_the_summary_and_the_report_count_the_rows_left_out():

@@ -9,7 +9,8 @@ from click.testing import CliRunner
 
 from riskbounds.cli import fit
 from riskbounds.cli.main import COMMANDS, main
-from riskbounds.cli.output import output
+from riskbounds.cli.output.run import output
+from riskbounds.estimators import InputError
 
 
 def modules_after(*words):
@@ -32,7 +33,7 @@ def test_report_needs_no_compiler(tmp_path):
 @pytest.mark.parametrize(
     ("error", "status", "message"),
     [
-        (ValueError("two\nlines"), 2, "Error: two lines"),
+        (InputError("two\nlines"), 2, "Error: two lines"),
         (PermissionError(13, "Permission denied", "a.csv"), 2, "Error: a.csv: Permission denied."),
         (KeyboardInterrupt(), 130, "Interrupted."),
     ],
@@ -53,7 +54,7 @@ def test_compiling_is_announced_once_and_only_when_it_happens(tmp_path, capfd):
     def double(x):
         return 2 * x
 
-    double.__module__ = "riskbounds.estimators.jit"
+    double.__module__ = "riskbounds.estimators.core.jit"
     __import__(double.__module__)
     kernel = numba.njit(double)
     for announcements in (1, 0):

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from riskbounds.cli.main import main
-from riskbounds.cli.output import CHECKPOINT
+from riskbounds.cli.output.run import CHECKPOINT
 
 MODELS = """
 import time

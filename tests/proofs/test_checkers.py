@@ -26,7 +26,7 @@ from riskbounds.proofs import (
     unspecified,
     value_of,
 )
-from riskbounds.proofs.intervals import truth_at
+from riskbounds.proofs.deciding.intervals import truth_at
 
 h, x, sigma = positive("h x sigma")
 n, u = counting("n"), real("u")

@@ -75,7 +75,12 @@ def awkward_result():
 def small_audit():
     def constants(name):
         columns = ["Constant", "Printed", "Best"]
-        return Table("Printed against best constants", columns, [[name, r"$\frac{1}{96}$", 0.25]])
+        return Table(
+            "Printed against best constants",
+            columns,
+            [[name, r"$\frac{1}{96}$", 0.25]],
+            headline=True,
+        )
 
     claims = [
         _claim("paper/eq-1", "refuted", consequence="slip", effect="Nothing changes."),

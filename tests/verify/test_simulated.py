@@ -6,16 +6,17 @@ import pytest
 from scipy.optimize import isotonic_regression
 
 from riskbounds.proofs import Claim, Context
-from riskbounds.proofs.convex.notation import n, sigma
-from riskbounds.verify.collect import select
-from riskbounds.verify.convex.contestants import contestant
-from riskbounds.verify.convex.growth import Growth, along_n
-from riskbounds.verify.convex.problems import Regression
-from riskbounds.verify.moments import Measured, Moments
+from riskbounds.proofs.sources.convex.notation import n, sigma
+from riskbounds.verify.audit.collect import select
+from riskbounds.verify.engine.moments import Measured, Moments
+from riskbounds.verify.simulate.estimators import as_callable
+from riskbounds.verify.simulate.growth import Growth, along_n
+from riskbounds.verify.simulate.problems import Regression
 from riskbounds.verify.simulated import Comparison, Simulated, Study
+from riskbounds.verify.studies.convex.bound_terms import terms_of
 
-PARABOLA = Growth("n", {"x²": along_n(Regression("x**2"), (10**3, 10**5))})
-ISOTONIC = replace(PARABOLA, estimator=contestant(lambda x, y: isotonic_regression(y).x))
+PARABOLA = Growth("n", {"x²": along_n(Regression("x**2"), (10**3, 10**5))}, terms_of)
+ISOTONIC = replace(PARABOLA, estimator=as_callable(lambda x, y: isotonic_regression(y).x))
 
 
 def verdict(study, printed=None, seed=0):

@@ -1,10 +1,17 @@
 from sympy import And, Equivalent, Min, Rational, sqrt
 
 from riskbounds.proofs import ge, gt, le, lt
-from riskbounds.proofs.aggregation import benchmarks, comparison, rates
-from riskbounds.proofs.aggregation.comparison import C, cost_conv, gap, k, psi_conv, x
-from riskbounds.proofs.aggregation.notation import B, M, convex_rate, high, n, selection_rate
-from riskbounds.proofs.aggregation.rates import scaled, u
+from riskbounds.proofs.sources.aggregation import benchmarks, comparison, rates
+from riskbounds.proofs.sources.aggregation.comparison import C, cost_conv, gap, k, psi_conv, x
+from riskbounds.proofs.sources.aggregation.notation import (
+    B,
+    M,
+    convex_rate,
+    high,
+    n,
+    selection_rate,
+)
+from riskbounds.proofs.sources.aggregation.rates import scaled, u
 
 
 def with_threshold(claim, threshold):

@@ -1,6 +1,6 @@
 from sympy import Rational
 
-from riskbounds.verify.convex import study_bayes
+from riskbounds.verify.studies.convex import study_bayes
 
 VARIANTS = {
     study_bayes.risk.id: {"printed": Rational(1, 5)},

@@ -1,14 +1,14 @@
 from sympy import Rational, exp
 
-from riskbounds.proofs.convex import section_3_2 as steps
-from riskbounds.proofs.convex import section_3_2_gaps as gaps
-from riskbounds.proofs.convex import section_3_2_repair as entropy
-from riskbounds.proofs.convex import section_5, section_5_cited, section_5_sharper
-from riskbounds.proofs.convex import section_5_prose as prose
-from riskbounds.proofs.convex import section_5_repair as risk
-from riskbounds.proofs.convex import section_7_1 as lemma
-from riskbounds.proofs.convex.notation import epsilon, n
-from riskbounds.verify.convex import lower_constants, packing
+from riskbounds.proofs.sources.convex import section_3_2 as steps
+from riskbounds.proofs.sources.convex import section_3_2_gaps as gaps
+from riskbounds.proofs.sources.convex import section_3_2_repair as entropy
+from riskbounds.proofs.sources.convex import section_5, section_5_cited, section_5_sharper
+from riskbounds.proofs.sources.convex import section_5_prose as prose
+from riskbounds.proofs.sources.convex import section_5_repair as risk
+from riskbounds.proofs.sources.convex import section_7_1 as lemma
+from riskbounds.proofs.sources.convex.notation import epsilon, n
+from riskbounds.verify.studies.convex import lower_constants, packing
 
 
 def times(claim, factor):

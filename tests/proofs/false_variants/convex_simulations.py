@@ -1,5 +1,5 @@
-from riskbounds.proofs.convex.notation import R, n
-from riskbounds.verify.convex import ladder, study_bounds, study_solver
+from riskbounds.proofs.sources.convex.notation import R, n
+from riskbounds.verify.studies.convex import ladder, study_bounds, study_solver
 
 
 def times(claim, factor):

@@ -1,7 +1,7 @@
 from sympy import And, E, Min, Rational, log, sqrt
 
 from riskbounds.proofs import ge, gt, le, lt
-from riskbounds.proofs.convex import (
+from riskbounds.proofs.sources.convex import (
     section_1,
     section_2,
     section_3_0,
@@ -16,7 +16,7 @@ from riskbounds.proofs.convex import (
     section_7_3,
     section_7_4,
 )
-from riskbounds.proofs.convex.notation import (
+from riskbounds.proofs.sources.convex.notation import (
     c1,
     c2,
     epsilon,

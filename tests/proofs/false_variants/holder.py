@@ -1,10 +1,17 @@
 from sympy import Rational, ceiling
 
 from riskbounds.proofs import eq, ge, le
-from riskbounds.proofs.holder import approximation, averages, conclusion, sharper, truths
-from riskbounds.proofs.holder.balancing import bias, constant, rate, u, variance
-from riskbounds.proofs.holder.notation import beta, d, estimation_error, m, risk, squared_bias
-from riskbounds.verify.holder import constants, quadrature, simulations
+from riskbounds.proofs.sources.holder import approximation, averages, conclusion, sharper, truths
+from riskbounds.proofs.sources.holder.balancing import bias, constant, rate, u, variance
+from riskbounds.proofs.sources.holder.notation import (
+    beta,
+    d,
+    estimation_error,
+    m,
+    risk,
+    squared_bias,
+)
+from riskbounds.verify.studies.holder import constants, quadrature, simulations
 
 
 def scaled(claim, factor):

@@ -1,0 +1,250 @@
+"""The one reader of tables: `read_sample` for a curve, `read_predictions` for aggregation.
+
+Both raise InputError with the line, the column and the value, rather than guess.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from riskbounds.cli.options import TableFile
+from riskbounds.cli.tables import values
+from riskbounds.cli.tables.files import read_grid
+from riskbounds.cli.tables.layout import HEAD_ROWS, Grid, name_key, trim
+from riskbounds.cli.tables.values import CellError, quoted
+from riskbounds.estimators.core.errors import InputError
+from riskbounds.verify.sample import Sample
+
+_INDEX = re.compile(r"(Unnamed: 0(\.\d+)?|__index_level_\d+__)?")
+_LISTED = 30
+
+
+class Predictions(NamedTuple):
+    """The target, and an (n, M) matrix with a named column for each model."""
+
+    y: NDArray[np.float64]
+    predictions: NDArray[np.float64]
+    y_name: str
+    names: list[str]
+    left_out: int
+    notes: list[str]
+
+
+def read_sample(
+    table: TableFile, x: str | None = None, y: str | None = None, weight: str | None = None
+) -> Sample:
+    """The complete rows of two columns, with weights if named. x may hold dates."""
+    grid = read_grid(table, [name for name in (x, y, weight) if name is not None])
+    weights = [] if weight is None else [_find(grid, weight)]
+    used = [*_choose_axes(grid, x, y, weights), *weights]
+    columns, left_out = _complete_rows(grid, used, table, dated=used[0])
+    x_dates = columns[0].dtype == pl.Datetime
+    if x_dates:
+        columns[0] = columns[0].dt.epoch("us") / 1e6
+    if weights and (negative := columns[2] < 0).any():
+        row = negative.arg_true()[0]
+        raise InputError(
+            f"{grid.place(row)}: column {quoted(grid.name(used[2]))} holds the weight "
+            f"{columns[2][row]:g}, and weights cannot be negative. Correct the cell."
+        )
+    return Sample(
+        x=columns[0].to_numpy(writable=True),
+        y=columns[1].to_numpy(writable=True),
+        weights=columns[2].to_numpy(writable=True) if weights else None,
+        x_name=grid.name(used[0]),
+        y_name=grid.name(used[1]),
+        x_dates=x_dates,
+        left_out=left_out,
+        notes=grid.notes,
+        lines=grid.lines.to_numpy(),
+    )
+
+
+def read_predictions(table: TableFile, y: str, columns: Sequence[str] = ()) -> Predictions:
+    """The complete rows of the target and of `columns`: by default, every other numeric column."""
+    grid = read_grid(table, [y, *columns])
+    target = _find(grid, y)
+    kinds = [_kind(column) for column in grid.columns]
+    if columns:
+        picked = list(dict.fromkeys(_find(grid, name) for name in columns))
+        if target in picked:
+            raise InputError(f"{quoted(y)} is the target, so it cannot be a prediction as well.")
+    else:
+        others = [i for i in _candidates(grid) if i != target]
+        picked = [i for i in others if kinds[i] in ("number", "empty")]
+        for name, count in Counter(map(grid.name, picked)).items():
+            if count > 1:
+                _find(grid, name)  # Raises, and says which columns share the name.
+        if unused := sorted(set(others) - set(picked)):
+            grid.notes.append(f"Left out as not numeric: {_listed(grid, unused)}.")
+        numeric = {i for i, kind in enumerate(kinds) if kind == "number"}
+        if unnamed := sorted(numeric - {target, *others}):
+            grid.notes.append(f"Left out as an index, or unnamed: {_listed(grid, unnamed)}.")
+    if empty := [i for i in picked if kinds[i] == "empty"]:
+        grid.notes.append(f"Left out as entirely empty: {_listed(grid, empty)}.")
+    picked = [i for i in picked if i not in empty]
+    if not picked:
+        raise InputError(
+            f"{grid.where} needs a numeric column of predictions beside {quoted(y)}. "
+            f"Its columns are {_listed(grid)}."
+        )
+    (observed, *models), left_out = _complete_rows(grid, [target, *picked], table)
+    matrix = np.column_stack([model.to_numpy() for model in models])
+    names = [grid.name(i) for i in picked]
+    return Predictions(observed.to_numpy(), matrix, grid.name(target), names, left_out, grid.notes)
+
+
+def _find(grid: Grid, name: str) -> int:
+    names = [grid.name(i) for i in range(len(grid.names))]
+    found = [i for i, other in enumerate(names) if other == name] or [
+        i for i, other in enumerate(names) if name_key(other) == name_key(name)
+    ]
+    if not found:
+        raise InputError(
+            f"{grid.where} has no column {quoted(name)}. Its columns are {_listed(grid)}."
+        )
+    if len(found) > 1:
+        raise InputError(
+            f"{grid.where}: columns {found[0] + 1} and {found[1] + 1} are both named "
+            f"{quoted(name)}. Rename one."
+        )
+    return found[0]
+
+
+def _listed(grid: Grid, columns: Sequence[int] | None = None) -> str:
+    columns = range(len(grid.names)) if columns is None else columns
+    more = f" and {len(columns) - _LISTED:,} more" if len(columns) > _LISTED else ""
+    return ", ".join(quoted(grid.name(i)) for i in columns[:_LISTED]) + more or "none"
+
+
+def _candidates(grid: Grid) -> list[int]:
+    """The columns that may be used unasked: not the index that pandas or R wrote."""
+    headed = any(grid.names)
+    return [i for i, name in enumerate(grid.names) if not (headed and _INDEX.fullmatch(name))]
+
+
+def _first_cells(column: pl.Series) -> pl.Series:
+    cells = values.present(column.head(HEAD_ROWS)).drop_nulls()
+    return cells if len(cells) > 10 else values.present(column).drop_nulls().head(HEAD_ROWS)
+
+
+def _kind(column: pl.Series) -> str:
+    """What most of a column's first cells are, so that one bad cell cannot hide the column."""
+    cells = _first_cells(column)
+    if cells.is_empty():
+        return "empty"
+    if values.looks_like_dates(cells):
+        return "date"
+    return "number" if values.looks_like_numbers(cells) else "text"
+
+
+def _choose_axes(grid: Grid, x: str | None, y: str | None, taken: list[int]) -> tuple[int, int]:
+    across, up = (None if name is None else _find(grid, name) for name in (x, y))
+    if across is not None and up is not None:
+        return across, up
+    _check_has_rows(grid)
+    kinds = {i: _kind(grid.columns[i]) for i in _candidates(grid) if i not in (across, up, *taken)}
+    free = [i for i, kind in kinds.items() if kind == "number"]
+    needed = (across, up).count(None)
+    if across is None and len(free) < needed:
+        free = [i for i, kind in kinds.items() if kind == "date"][: 2 * needed] + free
+    if len(free) != needed or (up is None and kinds[free[-1]] == "date"):
+        raise InputError(
+            f"{grid.where} does not have exactly two numeric columns, so give --x and --y. "
+            f"Its columns are {_listed(grid)}."
+        )
+    across, up = free[0] if across is None else across, free[-1] if up is None else up
+    grid.notes.append(f"Took {quoted(grid.name(across))} as x and {quoted(grid.name(up))} as y.")
+    return across, up
+
+
+def _check_has_rows(grid: Grid) -> None:
+    if grid.lines.is_empty():
+        raise InputError(f"{grid.where} has no rows of data. Save or export the table again.")
+
+
+def _complete_rows(
+    grid: Grid, used: list[int], table: TableFile, dated: int | None = None
+) -> tuple[list[pl.Series], int]:
+    """The `used` columns parsed, and how many rows were dropped from them and from `grid`."""
+    trim(grid, used)
+    _check_has_rows(grid)
+    likely = _likely_decimal(grid)
+    columns = [_parse(grid, i, table, likely, i == dated and not k) for k, i in enumerate(used)]
+    frame = pl.DataFrame({str(k): column for k, column in enumerate(columns)})
+    complete = frame.select(pl.all_horizontal(pl.all().is_not_null())).to_series()
+    left_out = frame.height - int(complete.sum())
+    if left_out:
+        gaps = sorted(range(len(used)), key=lambda k: -columns[k].null_count())
+        names = _listed(grid, [used[k] for k in gaps if columns[k].null_count()])
+        if left_out == frame.height:
+            raise InputError(f"{grid.where} has no complete row: cells are empty in {names}.")
+        rows = "1 row" if left_out == 1 else f"{left_out:,} rows"
+        grid.notes.append(f"Left out {rows} of {frame.height:,} for an empty cell in {names}.")
+        grid.keep(complete)
+        columns = frame.filter(complete).get_columns()
+    _check_short_rows(grid, used)
+    _check_last_row(grid, columns)
+    return columns, left_out
+
+
+def _likely_decimal(grid: Grid) -> str | None:
+    """The decimal mark of the table's columns, if those that settle it agree."""
+    texts = [column for column in grid.columns if column.dtype == pl.String]
+    if grid.expects_point and not any(c.str.contains(r"^\W*\d[\d.]*,\d").any() for c in texts):
+        return "point"
+    fits = (values.decimal_marks(_first_cells(column)) for column in texts)
+    settled = {marks[0] for marks in fits if len(marks) == 1}
+    if len(settled) != 1 or (grid.expects_point and settled == {"comma"}):
+        return None
+    return settled.pop()
+
+
+def _parse(grid: Grid, i: int, table: TableFile, likely: str | None, dated: bool) -> pl.Series:
+    cells, name = values.present(grid.columns[i]), quoted(grid.name(i))
+    try:
+        if dated and _kind(cells) == "date":
+            return values.dates(cells, table.date_order)
+        numbers = values.numbers(cells, table.decimal, likely)
+    except CellError as error:
+        raise InputError(f"{grid.place(error.index)}: column {name} {error}") from error
+    if cells.dtype == pl.String and _first_cells(cells).str.ends_with("%").any():
+        grid.notes.append(f"Read the percentages in {name} as fractions: 50% is 0.5.")
+    if dated and (days := values.numbered_dates(numbers, name)) is not None:
+        number, day = numbers.drop_nulls()[0], days.drop_nulls()[0]
+        grid.notes.append(f"Read {name} as dates: {number:.12g} is {day:%d %B %Y}.")
+        return days
+    return numbers
+
+
+def _check_short_rows(grid: Grid, used: list[int]) -> None:
+    """A row may omit remarks at its end. If it omits a number, any cell may be the one missing."""
+    if grid.widths is None or (grid.widths == len(grid.columns)).all():
+        return
+    numeric = (i for i, column in enumerate(grid.columns) if _kind(column) == "number")
+    short = grid.widths <= max(*used, *numeric, 0)
+    if short.any():
+        row = short.arg_true()[0]
+        raise InputError(
+            f"{grid.place(row)} has {grid.widths[row]} fields, and the table has "
+            f"{len(grid.columns)} columns. Add a separator for each empty cell."
+        )
+
+
+def _check_last_row(grid: Grid, columns: list[pl.Series]) -> None:
+    """Refuse a totals row that has no label."""
+    if len(grid.lines) > 4 and all(
+        column.dtype == pl.Float64
+        and column[-1] != 0
+        and abs(float(column.head(-1).sum()) - column[-1]) <= 1e-4 * abs(column[-1])
+        for column in columns
+    ):
+        raise InputError(
+            f"{grid.place(len(grid.lines) - 1)} holds the sums of the rows above it. Remove it "
+            "or, if it is an observation, move it up."
+        )

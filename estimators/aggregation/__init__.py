@@ -1,0 +1,1 @@
+"""Selecting or combining predictions."""

@@ -1,0 +1,80 @@
+"""The Bayesian convex spline as a scikit-learn regressor."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from riskbounds.estimators.bayes.fit import Seed, fit_spline
+from riskbounds.estimators.bayes.pymc import spline_model, spline_prior
+from riskbounds.estimators.core.inputs import as_vector
+from riskbounds.estimators.core.regressor import CurveRegressor
+from riskbounds.estimators.core.rows import prepare
+
+
+class BayesianConvexSpline(CurveRegressor):
+    """The posterior mean of a convex or concave spline with a spike-and-slab prior on its kinks.
+
+    X has shape (n,) or (n, 1). Weights are relative precisions, and the noise may vary with x.
+    `sampler` is "gibbs" or "pymc", for the same posterior. Four chains keep `draws` draws each,
+    and run until R-hat ≤ 1.01 and the effective size is 400 at every knot, or raise
+    ConvergenceError. After one pass over the sorted rows, the cost does not depend on n.
+
+    Fitting sets `knots_`, `values_`, `noise_level_`, `probability_linear_` and `diagnostics_`.
+    If a curve of the shape passes through every row, that curve is the fit, and has no band.
+
+    >>> x = np.linspace(0, 1, 200)
+    >>> y = x**2 + 0.05 * np.random.default_rng(0).standard_normal(200)
+    >>> model = BayesianConvexSpline(random_state=0).fit(x, y)
+    >>> low, high = model.predict_interval([0.5])[0]
+    >>> bool(low < 0.25 < high), model.probability_linear_
+    (True, 0.0)
+    """
+
+    def __init__(
+        self,
+        shape: str = "convex",
+        sampler: str = "gibbs",
+        random_state: Seed = None,
+        draws: int = 500,
+    ) -> None:
+        self.shape = shape
+        self.sampler = sampler
+        self.random_state = random_state
+        self.draws = draws
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        rows = prepare(as_vector(X, "X"), y, sample_weight)
+        options = (self.shape, self.sampler, self.draws, self.random_state)
+        self.band_ = fit = fit_spline(rows, *options)
+        self._set_curve(X, fit.knots, fit.values)
+        self.probability_linear_ = fit.probability_linear
+        self.noise_level_ = float(np.median(fit.draws.sigma)) if fit.draws else np.nan
+        self.diagnostics_ = fit.draws.diagnostics if fit.draws else {}
+        self.__dict__.pop("idata_", None)
+        return self
+
+    @cached_property
+    def idata_(self) -> Any:
+        """The draws of `curve` and `sigma` for ArviZ, built when first asked for."""
+        from riskbounds.estimators.bayes.arviz import inference_data
+
+        check_is_fitted(self)
+        if self.band_.draws is None:  # Displays and `hasattr` probe this name, so it cannot raise.
+            return None
+        return inference_data(self.band_.draws, self.knots_)
+
+    def pymc_model(self) -> Any:
+        """A new `pymc.Model` of the fitted posterior, to inspect, add to or sample."""
+        check_is_fitted(self)
+        return spline_model(self.band_.sampled("The model")[0])
+
+    def pymc_curve(self, X: ArrayLike) -> Any:
+        """Within `with pymc.Model()`: the curve at X under its prior, for a likelihood of yours."""
+        x = self._column(X)
+        return spline_prior(self.band_.sampled("The model")[0], x)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "idata_"}

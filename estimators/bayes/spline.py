@@ -1,0 +1,103 @@
+"""From a user's rows to the spline's posterior: its units, its knots, and the way back."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from riskbounds.estimators.bayes.posterior import Posterior, posterior
+from riskbounds.estimators.convex.fit import ConvexFit
+from riskbounds.estimators.core.inputs import Floats
+from riskbounds.estimators.core.sums import line
+
+FEWEST_INTERVALS = 48
+# A hinge closer than this to an end, in units of the range of x, is lost in rounding.
+MARGIN = 1e-12
+WINDOW = 9
+
+
+class Spline(NamedTuple):
+    """A posterior with its units: at `knots`, the user's curve is `line` + `unit`·f."""
+
+    posterior: Posterior
+    knots: Floats
+    line: Floats
+    unit: float
+
+
+def build_spline(x: Floats, y: Floats, w: Floats, pilot: ConvexFit, sign: float) -> Spline:
+    """The spline for sorted rows with precisions w of mean 1; `sign` is −1 if concave.
+
+    `pilot` is their least-squares fit. It must leave a residual, and x must vary.
+    """
+    origin, span = x[0], x[-1] - x[0]
+    level, height = y[0], np.ptp(y)
+    t, z = (x - origin) / span, (y - level) / height
+    noise = _spread((y - pilot.fitted) / height, w)
+    (intercept, slope), _ = line(t, z, w)
+    z -= intercept + slope * t
+    spread = _spread(z, w)
+    z *= sign / spread
+
+    signal = np.sqrt(len(x) * max((spread / noise) ** 2 - 1, 0))
+    knots = _choose_knots(x, pilot.knots[1:-1], signal)
+    places, first = np.unique((knots - origin) / span, return_index=True)
+    most_active = 2 * len(pilot.knots) + 4
+    straight = level + height * (intercept + slope * places)
+    unit = float(sign * spread * height)
+    slab = _crowding(places)
+    if len(pilot.knots) - 2 > WINDOW:
+        slab *= _steepness(pilot.values / height, (pilot.knots - origin) / span, places, slab)
+    return Spline(posterior(t, z, w, places, slab, most_active), knots[first], straight, unit)
+
+
+def _spread(residuals: Floats, w: Floats) -> float:
+    return float(np.sqrt(np.einsum("i,i,i", residuals, residuals, w) / len(w)))
+
+
+def _choose_knots(x: Floats, corners: Floats, signal: float) -> Floats:
+    """Quantiles of x and the pilot's corners, with more knots in any wide gap between them.
+
+    `signal` is the size of the pilot's bend in standard errors. A kink can be located to about
+    its reciprocal, so the grid is that fine. A curve with many corners needs less precision.
+    """
+    span = x[-1] - x[0]
+    inner = x[(x - x[0] > MARGIN * span) & (x[-1] - x > MARGIN * span)]
+    if len(inner) == 0:  # Two values of x say nothing about curvature.
+        return x[[0, -1]]
+    intervals = int(np.clip(3 * signal, FEWEST_INTERVALS, 512 if len(corners) < 40 else 256))
+    chosen = np.append(_quantiles(x, intervals + 1)[1:-1], _quantiles(corners, 128))
+    knots = np.unique(np.append(x[[0, -1]], chosen.clip(inner[0], inner[-1])))
+    # The factor is irrational so that, on a regular design, rounding never decides a count.
+    parts = np.ceil(np.diff(knots) / span * intervals / np.sqrt(5))
+    filled: Floats = np.interp(np.arange(parts.sum() + 1), np.append(0, parts.cumsum()), knots)
+    return filled
+
+
+def _quantiles(ordered: Floats, most: int) -> Floats:
+    count = min(most, len(ordered))
+    return ordered[np.arange(count) * (len(ordered) - 1) // max(count - 1, 1)]
+
+
+def _crowding(places: Floats) -> Floats:
+    """How densely the knots lie, as seen from each: 1 on an even grid.
+
+    Where a skewed design crowds the knots, a bend that the data can see is a large change of slope.
+    """
+    rank, t = np.linspace(0, 1, len(places))[1:-1], places[1:-1]
+    return np.concatenate([[1.0], rank**2 / t + (1 - rank) ** 2 / (1 - t), [1.0]])
+
+
+def _steepness(values: Floats, corners: Floats, places: Floats, crowding: Floats) -> Floats:
+    """A factor for slabs where the pilot's changes of slope are of another order than elsewhere.
+
+    On 1/x they span many decades, and no single scale suits them all. A running median ignores
+    lone kinks, and the first factor of e is taken for noise, so for most data this is 1.
+    """
+    gaps = np.maximum(np.diff(corners), MARGIN)
+    changes = abs(np.diff(np.diff(values) / gaps)) / np.interp(corners[1:-1], places, crowding)
+    sizes = np.median(sliding_window_view(np.log(changes + MARGIN), WINDOW), axis=1)
+    sizes -= np.median(sizes)
+    middles = corners[1 + WINDOW // 2 :][: len(sizes)]
+    factor: Floats = np.exp(np.interp(places, middles, sizes - sizes.clip(-1, 1)))
+    return factor

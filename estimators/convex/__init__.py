@@ -1,0 +1,1 @@
+"""Convex least squares."""

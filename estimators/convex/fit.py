@@ -1,0 +1,104 @@
+"""The convex least-squares estimator."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from riskbounds.estimators.convex.optimality import optimality_gap
+from riskbounds.estimators.convex.windows import active_set
+from riskbounds.estimators.core.errors import ConvergenceError
+from riskbounds.estimators.core.inputs import Floats, as_observations, as_vector, check_choice
+from riskbounds.estimators.core.polyline import polyline
+from riskbounds.estimators.core.rows import Design, Rows, arrange
+
+SHAPES = ("convex", "concave")
+DIRECTIONS = (None, "increasing", "decreasing")
+SOLVERS = ("active-set", "cvxpy")
+LARGEST_GAP = 1e-12
+
+
+class ConvexFit(NamedTuple):
+    """A piecewise linear fit: `values` at `knots`, which increase and include both ends."""
+
+    fitted: Floats
+    knots: Floats
+    values: Floats
+    optimality_gap: float
+
+    def predict(self, x: ArrayLike) -> Floats:
+        """The curve at x. Beyond the data its end pieces continue."""
+        return polyline(self.knots, self.values, as_vector(x, "x"))
+
+
+def convex_regression(
+    x: ArrayLike,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    shape: str = "convex",
+    monotone: str | None = None,
+    solver: str = "active-set",
+) -> ConvexFit:
+    """The convex or concave function f that minimises Σ wᵢ(yᵢ − f(xᵢ))².
+
+    x, y and sample_weight have one value per row, in any order; `fitted` follows that order.
+    The weights of tied x add, and rows of zero weight only get a fitted value. `monotone` may
+    be "increasing" or "decreasing". The default solver is exact and takes about linear time
+    after sorting; "cvxpy" is the slow reference. Either raises rather than return a fit whose
+    `optimality_gap` is above rounding level.
+
+    >>> fit = convex_regression([0, 1, 2, 3], [3, 0, 2, 1])
+    >>> fit.knots, fit.fitted.round(3)
+    (array([0., 1., 3.]), array([3. , 0.5, 1. , 1.5]))
+    """
+    x, y, w = as_observations(x, y, sample_weight)
+    rows = arrange(x, y, w, -1.0 if shape == "concave" else 1.0)
+    return fit_rows(rows, shape, monotone, solver, at=x)
+
+
+def fit_rows(
+    rows: Rows,
+    shape: str = "convex",
+    monotone: str | None = None,
+    solver: str = "active-set",
+    at: Floats | None = None,
+) -> ConvexFit:
+    """`convex_regression` of prepared rows. `fitted` is the curve `at` x, by default theirs."""
+    check_choice(shape, "shape", SHAPES)
+    check_choice(monotone, "monotone", DIRECTIONS)
+    check_choice(solver, "solver", SOLVERS)
+    x = rows.x if at is None else at
+    y_sign = 1.0 if shape == "convex" else -1.0
+    x_sign = 1.0 if monotone is None else y_sign if monotone == "increasing" else -y_sign
+    design = rows.design.turned(x_sign, y_sign)
+
+    knots, values = _solve(design, monotone is not None, solver)
+    fitted = values if len(knots) == len(design.x) else polyline(knots, values, design.x)
+    gap = optimality_gap(design.x, design.y, design.w, fitted, monotone is not None)
+    gap /= design.y_spread
+    if gap > LARGEST_GAP:
+        remedy = 'Use solver="active-set"' if solver == "cvxpy" else "Narrow the range of weights"
+        raise ConvergenceError(
+            f'solver="{solver}" must reach an optimality gap of {LARGEST_GAP:g}, '
+            f"but stopped at {gap:.1e}. {remedy}."
+        )
+    order = int(x_sign)
+    knots = np.ascontiguousarray(knots[::order])
+    knots /= design.x_scale
+    values = values[::order] / design.y_scale + design.y_centre
+    return ConvexFit(
+        polyline(knots, values, x, out=fitted if len(fitted) == len(x) else None),
+        knots,
+        values,
+        gap,
+    )
+
+
+def _solve(design: Design, increasing: bool, solver: str) -> tuple[Floats, Floats]:
+    if len(design.x) == 1:
+        return design.x.copy(), design.y.copy()
+    solve = active_set
+    if solver == "cvxpy":
+        from riskbounds.estimators.convex.quadratic_program import quadratic_program as solve
+    indices, values = solve(design.x, design.y, design.w, increasing)
+    return design.x.take(indices), values

@@ -1,0 +1,95 @@
+"""Users' arrays as float64, or an error that says which entry is wrong."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from riskbounds.estimators.core.errors import InputError
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
+
+
+def as_floats(values: ArrayLike, name: str) -> Floats:
+    """Finite numbers of any shape, as the one kind of array that kernels are compiled for.
+
+    The result may be the caller's own array, so it must not be written to.
+    """
+    return _finite(_convert(values, name), name)
+
+
+def as_vector(values: ArrayLike, name: str, rows: int | None = None) -> Floats:
+    """One finite number per row, from shape (n,) or (n, 1); `rows` is the n required."""
+    array = _convert(values, name)
+    if array.ndim != 1:
+        if array.shape[1:] != (1,):
+            raise InputError(
+                f"{name} must have shape (n,) or (n, 1), but has shape {array.shape}. "
+                "Pass a single column."
+            )
+        array = array.reshape(-1)
+    if rows is not None and len(array) != rows:
+        raise InputError(
+            f"{name} must have one value for each of the {rows} rows, but has {len(array)}."
+        )
+    return _finite(array, name)
+
+
+def as_weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None:
+    """Non-negative weights, not all zero; None stays None."""
+    if sample_weight is None:
+        return None
+    weights = as_vector(sample_weight, "sample_weight", rows)
+    if weights.min() < 0:
+        _refuse(weights, weights < 0, "sample_weight must not be negative")
+    if weights.max() == 0:
+        raise InputError("sample_weight must have a positive entry, but all weights are zero.")
+    return weights
+
+
+def as_observations(
+    x: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
+) -> tuple[Floats, Floats, Floats | None]:
+    """The columns of a regression on one variable, with at least one row."""
+    x = as_vector(x, "x")
+    if len(x) == 0:
+        raise InputError("x must have at least one row, but is empty.")
+    return x, as_vector(y, "y", len(x)), as_weights(sample_weight, len(x))
+
+
+def check_choice(value: object, name: str, choices: tuple[Any, ...]) -> None:
+    """Refuse an option that is not among its choices."""
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def _convert(values: ArrayLike, name: str) -> Floats:
+    if type(values) is np.ndarray and values.dtype == np.float64 and values.flags.carray:
+        return values if values.ndim else values.reshape(1)
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":  # A cast would silently drop a part, a unit or a NaT.
+            raise TypeError(f"it holds {array.dtype}")
+        floats: Floats = np.require(np.atleast_1d(array), np.float64, ["C", "A", "W"])
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold real numbers ({error}). Convert it first.") from None
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(values.mask, np.nan, floats)
+    return floats
+
+
+def _finite(array: Floats, name: str) -> Floats:
+    finite = np.isfinite(array)
+    if np.count_nonzero(finite) < array.size:
+        _refuse(array, ~finite, f"{name} must be finite")
+    return array
+
+
+def _refuse(array: Floats, wrong: NDArray[np.bool_], requirement: str) -> None:
+    first = np.unravel_index(np.argmax(wrong), wrong.shape)
+    value = "NaN" if np.isnan(array[first]) else array[first]
+    position = int(first[0]) if array.ndim == 1 else tuple(map(int, first))
+    raise InputError(
+        f"{requirement}, but holds {value} at position {position}. Correct or remove that row."
+    )

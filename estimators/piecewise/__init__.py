@@ -1,0 +1,1 @@
+"""Piecewise polynomials on a grid of cells."""

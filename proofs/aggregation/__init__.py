@@ -1,5 +1,0 @@
-"""The note on selection and convex aggregation."""
-
-from riskbounds.proofs import Source
-
-source = Source("aggregation", "The note Minimax Comparison of Selection and Convex Aggregation")

@@ -1,0 +1,1 @@
+"""The search for counterexamples, and the ways of proving."""

@@ -1,0 +1,1 @@
+"""Symbols and statements, their value at a point, and their TeX."""

@@ -1,0 +1,156 @@
+"""The comparison rule for Δ, and what a rule that must output one member can attain."""
+
+from decimal import Decimal
+
+from sympy import Equivalent, Rational, Symbol, erfc, log, sqrt
+
+from riskbounds.proofs import (
+    Claim,
+    Equals,
+    Holds,
+    Outcome,
+    RoundsTo,
+    counting,
+    ge,
+    gt,
+    lt,
+    nonnegative,
+    positive,
+)
+from riskbounds.proofs.sources.aggregation import rates
+from riskbounds.proofs.sources.aggregation.notation import B, n
+
+A, C, mu, x = positive("A C mu x")
+gap = nonnegative("Delta")
+k = counting("k")
+hull, psi_sel, psi_conv, cost_sel, cost_conv = (
+    Symbol(rf"{letter}_{{\mathrm{{{name}}}}}", nonnegative=True)
+    for letter, name in (
+        ("R", "conv"),
+        (r"\psi", "sel"),
+        (r"\psi", "conv"),
+        ("e", "sel"),
+        ("e", "conv"),
+    )
+)
+threshold = C * psi_conv - A * psi_sel
+
+rule = Claim(
+    "aggregation/comparison",
+    "With constants $A$ and $C$, the convex bound is the smaller one exactly when the gap "
+    "exceeds the difference of the penalties. This also answers the third exercise.",
+    printed=Equivalent(lt(hull + C * psi_conv, hull + gap + A * psi_sel), gt(gap, threshold)),
+    check=Holds(),
+    place="Worked example 3",
+)
+
+unit_constants = Claim(
+    "aggregation/example-3/rule",
+    "The same comparison with unit constants and the example's rounded rates.",
+    printed=Equivalent(
+        lt(hull + Rational("0.01"), hull + gap + Rational("0.000461")),
+        gt(gap, Rational("0.009539")),
+    ),
+    check=Holds(using=[rule.at({A: 1, C: 1})]),
+    place="Worked example 3",
+)
+
+takeaway = Claim(
+    "aggregation/takeaway",
+    "Combining lowers the risk exactly when the gap exceeds its extra cost, where the costs $e$ "
+    "are the procedures' actual excess risks. So neither the gap nor the costs decide alone.",
+    printed=Equivalent(lt(hull + cost_conv, hull + gap + cost_sel), gt(gap, cost_conv - cost_sel)),
+    check=Holds(using=[rule.at({A: 1, C: 1, psi_sel: cost_sel, psi_conv: cost_conv})]),
+    place="Key takeaway",
+)
+
+# Y is B or −B, with mean μB or −μB. The members are the constants B and −B.
+heads, tails = (1 + mu) / 2, (1 - mu) / 2
+
+wrong_pick = Claim(
+    "aggregation/one-member/regret",
+    "Let the members be the constants $\\pm B$, and $Y = \\pm B$ with mean $\\mu B$ or $-\\mu B$. "
+    "Picking the wrong member costs this much.",
+    printed=4 * B**2 * mu,
+    check=Equals(heads * (B + B) ** 2 - tails * (-B - B) ** 2),
+    origin="added",
+    place=rates.REGIMES,
+)
+
+affinity = Claim(
+    "aggregation/one-member/affinity",
+    "The squared Hellinger affinity of those two laws of $Y$.",
+    printed=1 - mu**2,
+    check=Equals(2**2 * heads * tails),
+    origin="added",
+    place=rates.REGIMES,
+)
+
+bernoulli = Claim(
+    "aggregation/one-member/bernoulli",
+    "The induction step of Bernoulli's inequality $(1 - x)^n \\ge 1 - nx$.",
+    printed=ge((1 - k * x) * (1 - x), 1 - (k + 1) * x),
+    check=Holds(),
+    origin="added",
+    place=rates.REGIMES,
+)
+
+distance = sqrt(n * (1 - affinity.printed))
+
+floor = Claim(
+    "aggregation/one-member/floor",
+    "At $\\mu = 1/(2\\sqrt{n})$, every rule that outputs one member has at least this expected "
+    "excess risk under one of the two laws.",
+    printed=B**2 / (2 * sqrt(n)),
+    check=Equals(
+        (wrong_pick.printed * (1 - distance) / 2).subs(mu, 1 / (2 * sqrt(n))),
+        steps=[("The laws of the two samples differ in total variation by at most", distance)],
+    ),
+    uses=[wrong_pick, affinity, bernoulli],
+    assumes=[
+        "Le Cam's inequalities: at total variation $V$, a test errs with probability at least "
+        "$(1 - V)/2$ under one of two laws, and $V^2$ is at most 1 less the squared affinity. "
+        "Affinities multiply over independent observations."
+    ],
+    origin="added",
+    place=rates.REGIMES,
+)
+
+beyond_any_constant = Claim(
+    "aggregation/one-member/no-constant",
+    "Whatever the constant $C$, that floor exceeds $C \\log 2 / n$ once $n$ is large.",
+    printed=gt(floor.printed, C * log(2) / n),
+    given=[sqrt(n) * B**2 >= 2 * C],
+    check=Holds(),
+    uses=[floor],
+    origin="added",
+    place=rates.REGIMES,
+)
+
+z = Rational(3, 4)
+least_squares = Claim(
+    "aggregation/one-member/least-squares",
+    "At $\\mu = z/\\sqrt{n}$ the member of least empirical risk is the wrong one with probability "
+    "near $\\Phi(-z)$. For $z = 3/4$, its excess risk tends to this multiple of $B^2/\\sqrt{n}$.",
+    printed=Decimal("0.68"),
+    check=RoundsTo(wrong_pick.printed.subs({B: 1, mu: z}) * erfc(z / sqrt(2)) / 2),
+    uses=[wrong_pick],
+    assumes=["The central limit theorem, for the sum of the $Y_i$."],
+    origin="added",
+    place=rates.REGIMES,
+)
+
+one_member = Claim(
+    "aggregation/one-member",
+    "Selection, which the note defines as putting all the weight on one member, pays a penalty "
+    "of order $\\log M / n$. (A counterexample: the constant members $\\pm B$, and $Y = \\pm B$ "
+    "with a mean of order $B/\\sqrt{n}$ whose sign is unknown.)",
+    check=lambda claim, context: Outcome("open", "The note gives no argument for it."),
+    negation=beyond_any_constant,
+    repair=rates.selection,
+    consequence="theorem",
+    effect="The rate $\\log M / n$ is right for competing with the best member, but only a "
+    "procedure that mixes, such as the empirical star or Q-aggregation, attains it. A rule that "
+    "outputs one member pays order $1/\\sqrt{n}$ already at $M = 2$.",
+    place="The aggregation note's sense of selection",
+)

@@ -1,0 +1,1 @@
+"""Whether to select one prediction column or to combine them."""

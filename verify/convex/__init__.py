@@ -1,1 +1,0 @@
-"""The convex-regression paper's bounds against real estimators."""

@@ -1,0 +1,184 @@
+"""The result of a convex least-squares fit to a sample."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from riskbounds.estimators.band import Band, band_around
+from riskbounds.estimators.convex.fit import ConvexFit, fit_rows
+from riskbounds.estimators.core.errors import InputError, NoInterval
+from riskbounds.estimators.core.inputs import Floats
+from riskbounds.estimators.core.rows import prepare
+from riskbounds.estimators.noise import estimate_noise
+from riskbounds.estimators.shape_tests import ShapeTests
+from riskbounds.verify import curves
+from riskbounds.verify.records import Figure, FitResult, Knot, Series, Table, finite
+from riskbounds.verify.sample import Sample
+
+BLOCK = 1 << 15
+MAX_LISTED = 50
+SECONDS_PER_DAY = 86_400
+
+
+def fit(
+    sample: Sample,
+    shape: str = "convex",
+    monotone: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    command_line: bool = False,
+) -> tuple[FitResult, dict[str, Floats]]:
+    """The result, and the columns to save beside it with one value for each row.
+
+    With `command_line`, advice names options as they are typed there.
+
+    >>> result, columns = fit(Sample(x=np.array([0.0, 1, 2]), y=np.array([0.0, 3, 0])))
+    >>> round(result.rss, 9), columns["fitted"].round(9).tolist()
+    (6.0, [1.0, 1.0, 1.0])
+    """
+    curve, band, tests, grid = _estimate(sample, shape, monotone)
+    columns = {"fitted": curve.fitted}
+    rss = _sum_of_squares(sample, columns["fitted"])
+    check, p_linear = tests.check(shape, monotone), tests.line_p_value(shape)
+
+    notes = list(sample.notes)
+    line = Series("Fit", grid.tolist(), curve.predict(grid).tolist())
+    try:
+        low, high = band.interval(grid).T.tolist()
+        line = replace(line, label="Fit, with its 95% band", low=low, high=high)
+        columns["low"], columns["high"] = band.interval(sample.x).T
+    except NoInterval as error:
+        notes.append(f"There is no band. {error}")
+    if "low" in columns and not band.variance.constant:
+        notes.append(f"{curves.uneven_noise(band)} The band follows it.")
+
+    places = sample.as_given(curve.knots)
+    if sample.x_dates:
+        places = np.datetime_as_string(places, unit="auto")
+    knots = list(map(Knot, places.tolist(), curve.values.tolist()))
+    kind = curves.kind_of(shape, monotone)
+    conclusion = _conclusion(sample, kind, len(knots), rss)
+    if check.contradicted:
+        notes.insert(0, conclusion)
+        conclusion = curves.contradiction(
+            shape, monotone, check, "do not trust this fit", command_line
+        )
+    elif "low" in columns and len(knots) > 2:
+        verdict = "The data speak against" if p_linear < 0.05 else "The data do not rule out"
+        conclusion += f" {verdict} a straight line ({curves.p_value(p_linear)})."
+    result = FitResult(
+        title=f"{kind.capitalize()} fit of {sample.y_name} on {sample.x_name}",
+        conclusion=conclusion,
+        notes=notes,
+        exhibits=[
+            _figure(sample, line, curve.knots, curve.values),
+            _knot_table(sample, knots, curve.knots, curve.values),
+        ],
+        options={**(options or {}), "shape": shape, "monotone": monotone},
+        n=len(sample.x),
+        left_out=sample.left_out,
+        rss=rss,
+        knots=knots,
+        optimality_gap=curve.optimality_gap,
+        noise=finite(band.noise_level),
+        p_linear=p_linear,
+        better_shape=check.shape if check.contradicted else None,
+    )
+    result.exhibits.append(_evidence(sample, result))
+    return result, columns
+
+
+def _estimate(
+    sample: Sample, shape: str, monotone: str | None
+) -> tuple[ConvexFit, Band, ShapeTests, Floats]:
+    """All that needs the sorted rows, the grid to draw on included. Their memory is free after."""
+    rows = prepare(sample.x, sample.y, sample.weights)
+    curve, noise = fit_rows(rows, shape, monotone, at=sample.x), estimate_noise(rows)
+    grid = curves.grid(noise.x, sample.x_dates, curve.knots)
+    return curve, band_around(curve.knots, curve.values, noise), ShapeTests.from_noise(noise), grid
+
+
+def _sum_of_squares(sample: Sample, centre: Floats) -> float:
+    """The weighted sum of (y − centre)², in blocks that stay in the cache."""
+    total = 0.0
+    for start in range(0, len(sample.y), BLOCK):
+        rows = slice(start, start + BLOCK)
+        with np.errstate(over="ignore", invalid="ignore"):
+            squares = np.square(sample.y[rows] - centre[rows])
+            total += float(
+                np.sum(squares if sample.weights is None else sample.weights[rows] * squares)
+            )
+    if not np.isfinite(total):
+        raise InputError("y is too large for its squares to be summed. Give it in a larger unit.")
+    return total
+
+
+def _conclusion(sample: Sample, kind: str, knots: int, rss: float) -> str:
+    form = {1: "a single point, since x takes one value", 2: "a straight line"}.get(
+        knots, f"a curve of {knots - 1:,} straight pieces"
+    )
+    rows = "1 row" if len(sample.x) == 1 else f"{len(sample.x):,} rows"
+    weighted = "" if sample.weights is None else "weighted "
+    return (
+        f"The best {kind} fit to {rows} is {form}. "
+        f"Its {weighted}residual sum of squares is {rss:.12g}."
+    )
+
+
+def _spread(count: int, most: int) -> NDArray[np.intp]:
+    """At most `most` positions out of `count`, evenly spread, both ends included."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def _figure(sample: Sample, line: Series, knots: Floats, values: Floats) -> Figure:
+    series = [sample.points(), line]
+    caption = f"The {len(knots):,} knots are too many to mark."
+    if len(knots) <= MAX_LISTED:
+        series.append(Series("Knots", knots.tolist(), values.tolist(), "markers"))
+        caption = "The fit is straight between its knots."
+    if line.low:
+        caption += " The band is for the curve at each x in turn, not for new observations."
+    title = "Data and fit"
+    return Figure(title, sample.x_name, sample.y_name, series, caption, x_dates=sample.x_dates)
+
+
+def _knot_table(sample: Sample, knots: list[Knot], x: Floats, y: Floats) -> Table:
+    unit = SECONDS_PER_DAY if sample.x_dates else 1
+    listed = _spread(len(knots), MAX_LISTED)
+    return Table(
+        "Knots",
+        [sample.x_name, f"Fitted {sample.y_name}", "Next slope" + " per day" * sample.x_dates],
+        [
+            [
+                knots[i].x,
+                knots[i].y,
+                float(unit * (y[i + 1] - y[i]) / (x[i + 1] - x[i])) if i + 1 < len(x) else None,
+            ]
+            for i in listed
+        ],
+        "" if len(listed) == len(x) else f"{len(listed)} of {len(x):,}; result.json has them all.",
+        headline=len(knots) <= 12,
+    )
+
+
+def _evidence(sample: Sample, result: FitResult) -> Table:
+    mean = np.average(sample.y, weights=sample.weights)
+    total = _sum_of_squares(sample, np.broadcast_to(mean, sample.y.shape))
+    varies = total > 0 and np.ptp(sample.y) > 0
+    return Table(
+        "Quality of the fit",
+        ["Measure", "Value"],
+        [
+            ["Rows used", len(sample.x)],
+            ["Rows left out", sample.left_out],
+            ["Residual sum of squares", result.rss],
+            ["Share of variance explained", 1 - result.rss / total if varies else None],
+            ["Noise level (standard deviation)", result.noise],
+            ["p-value of a straight line against the shape", float(f"{result.p_linear:.2g}")],
+            ["Optimality gap", float(f"{result.optimality_gap:.2g}")],
+        ],
+        "The optimality gap is the largest breach of the conditions that define the exact fit, "
+        "relative to the spread of y. Rounding alone leaves about 1e-15.",
+    )

@@ -1,0 +1,3 @@
+"""Simulations of the aggregation procedures."""
+
+MODULES = ["procedures", "winners"]
