@@ -29,7 +29,7 @@ class BoundTerms(NamedTuple):
     high: float
 
     def bound(self, formula: Formula, infimum: float | None = None) -> float:
-        """A formula of `proofs.convex.bounds`; by default at the infimum's upper end."""
+        """A formula of the paper's `bounds`; by default at the infimum's upper end."""
         values = {paper.n: self.n, paper.sigma: self.sigma, paper.c1: self.c1}
         values[paper.R] = max(1.0, self.distance)
         values[bounds.infimum] = self.high if infimum is None else infimum
