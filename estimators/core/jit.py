@@ -30,15 +30,16 @@ def _compile(function: F, fastmath: bool | set[str]) -> F:
     except RuntimeError:  # Neither the installation nor the user's cache folder is writable.
         return cast(F, numba.njit(**options)(function))
     # A kernel's code includes its callees', but numba watches only the file that it stands in.
-    compiled._cache._cache_file._source_stamp = _sources()
+    # It compares the version before it unpickles an index, whose types may no longer exist.
+    compiled._cache._cache_file._version += _sources()
     return cast(F, compiled)
 
 
 @cache
-def _sources() -> bytes:
+def _sources() -> str:
     """A digest of all the files that can hold a kernel, or a constant that one reads."""
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return sha256(b"".join(file.read_bytes() for file in files)).digest()
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 @numba.extending.register_jitable
