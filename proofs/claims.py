@@ -86,7 +86,7 @@ class Claim:
         repair: The corrected claim, on which later proofs rest if this one is refuted.
         negation: A claim that contradicts this one, and refutes it once proved or derived.
         supports: The claims to which this finite statement lends support, or denies it.
-        origin: Whether the source prints it, its text lacks it, or the audit adds it.
+        origin: The source prints it, its text lacks it, a proof needs it, or the audit adds it.
         consequence: If refuted: a theorem must change, a proof has a gap, or it is a slip.
         effect: That consequence, in a sentence.
         place: Where the source says it. By default it is read off the id.
@@ -110,7 +110,7 @@ class Claim:
     repair: "Claim | str | None" = None
     negation: "Claim | str | None" = None
     supports: Sequence["Claim | str"] = ()
-    origin: Literal["printed", "reconstructed", "added"] = "printed"
+    origin: Literal["printed", "reconstructed", "implicit", "added"] = "printed"
     consequence: Literal["theorem", "proof", "slip"] | None = None
     effect: str = ""
     place: str = ""

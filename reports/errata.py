@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from riskbounds.reports.cells import table_text
-from riskbounds.reports.findings import GREEK, VERDICTS, Erratum, Findings, witness
+from riskbounds.reports.findings import GREEK, VERDICTS, Erratum, Findings, heading, witness
 from riskbounds.reports.maths import split
 from riskbounds.reports.text import one_line
 from riskbounds.verify.records import AuditResult
@@ -85,8 +85,7 @@ def findings_markdown(result: AuditResult) -> str:
 def _fields(erratum: Erratum) -> Iterator[tuple[str, str, str | None]]:
     """An erratum's parts: a name, prose, and perhaps a formula in TeX."""
     claim, repair, needs = erratum
-    name = {"printed": "Printed", "reconstructed": "Reconstructed"}.get(claim.origin, "Stated")
-    yield name, claim.text, claim.printed
+    yield heading(claim), claim.text, claim.printed
     if repair:
         added = f" It assumes {', '.join(f'${need}$' for need in needs)}." if needs else ""
         yield f"Corrected ({repair.verdict})", repair.text + added, repair.printed

@@ -32,8 +32,10 @@ VERDICTS: dict[Verdict, Mark] = {
 ORIGINS = {
     "reconstructed": "Reconstructed: the text at hand lacks this statement, so its wording is "
     "the audit's and may differ from the authors'.",
+    "implicit": "The source does not print this. Its proof needs it.",
     "added": "Added by the audit; the source does not state it.",
 }
+_HEADINGS = {"printed": "Printed", "reconstructed": "Reconstructed", "implicit": "The proof needs"}
 _GROUPS = {
     "theorem": "A theorem's statement must change",
     "proof": "Gaps in proofs",
@@ -118,6 +120,11 @@ class Findings:
         repair = self.claims.get(claim.repair or "")
         needs = [given for given in repair.given if given not in claim.given] if repair else []
         return Erratum(claim, repair, needs)
+
+
+def heading(claim: ClaimRecord) -> str:
+    """The words above a claim's formula, which say whose it is."""
+    return _HEADINGS.get(claim.origin, "Stated")
 
 
 def witness(claim: ClaimRecord) -> str:

@@ -46,6 +46,7 @@ def page(result: Result) -> str:
         findings=findings.Findings(result),
         verdicts=findings.VERDICTS,
         origins=findings.ORIGINS,
+        heading=findings.heading,
         witness=findings.witness,
         graphs=graph.graphs,
         box=(graph.BOX_WIDTH, graph.BOX_HEIGHT),

@@ -170,7 +170,7 @@ example_gap = example(
 )
 example_disagreement = example(
     "disagreement",
-    "The weighted disagreement at equal weights.",
+    "The weighted disagreement at equal weights is that gap. This answers the fifth exercise.",
     r"\sum_j \lambda_j (f_j - f_\lambda)^2 =",
     1,
     in_example(disagreement, half),
@@ -201,12 +201,4 @@ exercise_4 = Claim(
     "weights have no excess risk. The same holds for $M = 1$.",
     printed=eq(mean(f), f),
     check=ForEveryDictionary(),
-)
-
-exercise_5 = Claim(
-    "aggregation/exercise-5",
-    "In the first example the risks and the disagreement give the same gap.",
-    printed=example_gap.printed,
-    check=Equals(example_disagreement.printed),
-    uses=[example_gap, example_disagreement, identity],
 )

@@ -7,8 +7,8 @@ from sympy import Equivalent, Rational, Symbol, erfc, log, sqrt
 from riskbounds.proofs import (
     Claim,
     Equals,
+    Follows,
     Holds,
-    Outcome,
     RoundsTo,
     counting,
     ge,
@@ -23,22 +23,16 @@ from riskbounds.proofs.sources.aggregation.notation import B, n
 A, C, mu, x = positive("A C mu x")
 gap = nonnegative("Delta")
 k = counting("k")
-hull, psi_sel, psi_conv, cost_sel, cost_conv = (
-    Symbol(rf"{letter}_{{\mathrm{{{name}}}}}", nonnegative=True)
-    for letter, name in (
-        ("R", "conv"),
-        (r"\psi", "sel"),
-        (r"\psi", "conv"),
-        ("e", "sel"),
-        ("e", "conv"),
-    )
-)
+hull = Symbol(r"R_{\mathrm{conv}}", nonnegative=True)
+psi_sel = Symbol(r"\psi_{\mathrm{sel}}", nonnegative=True)
+psi_conv = Symbol(r"\psi_{\mathrm{conv}}", nonnegative=True)
 threshold = C * psi_conv - A * psi_sel
 
 rule = Claim(
     "aggregation/comparison",
     "With constants $A$ and $C$, the convex bound is the smaller one exactly when the gap "
-    "exceeds the difference of the penalties. This also answers the third exercise.",
+    "exceeds the difference of the penalties. This is also the key takeaway, and it answers the "
+    "third exercise.",
     printed=Equivalent(lt(hull + C * psi_conv, hull + gap + A * psi_sel), gt(gap, threshold)),
     check=Holds(),
     place="Worked example 3",
@@ -53,15 +47,6 @@ unit_constants = Claim(
     ),
     check=Holds(using=[rule.at({A: 1, C: 1})]),
     place="Worked example 3",
-)
-
-takeaway = Claim(
-    "aggregation/takeaway",
-    "Combining lowers the risk exactly when the gap exceeds its extra cost, where the costs $e$ "
-    "are the procedures' actual excess risks. So neither the gap nor the costs decide alone.",
-    printed=Equivalent(lt(hull + cost_conv, hull + gap + cost_sel), gt(gap, cost_conv - cost_sel)),
-    check=Holds(using=[rule.at({A: 1, C: 1, psi_sel: cost_sel, psi_conv: cost_conv})]),
-    place="Key takeaway",
 )
 
 # Y is B or −B, with mean μB or −μB. The members are the constants B and −B.
@@ -142,15 +127,12 @@ least_squares = Claim(
 
 one_member = Claim(
     "aggregation/one-member",
-    "Selection, which the note defines as putting all the weight on one member, pays a penalty "
-    "of order $\\log M / n$. (A counterexample: the constant members $\\pm B$, and $Y = \\pm B$ "
-    "with a mean of order $B/\\sqrt{n}$ whose sign is unknown.)",
-    check=lambda claim, context: Outcome("open", "The note gives no argument for it."),
-    negation=beyond_any_constant,
-    repair=rates.selection,
-    consequence="theorem",
-    effect="The rate $\\log M / n$ is right for competing with the best member, but only a "
-    "procedure that mixes, such as the empirical star or Q-aggregation, attains it. A rule that "
-    "outputs one member pays order $1/\\sqrt{n}$ already at $M = 2$.",
-    place="The aggregation note's sense of selection",
+    "A caveat on the word selection. The rate $\\log M / n$ is right for competing with the best "
+    "member, but only a procedure that mixes, such as the empirical star or Q-aggregation, attains "
+    "it. A rule that outputs one member pays order $1/\\sqrt{n}$ already at $M = 2$.",
+    check=Follows(),
+    uses=[beyond_any_constant, rates.selection],
+    assumes=["The two laws of $Y$ are bounded problems, so a worst case is at least as bad."],
+    origin="added",
+    place=rates.REGIMES,
 )

@@ -30,7 +30,7 @@ from riskbounds.proofs.sources.aggregation.notation import (
 
 REGIMES = "Minimax rates and their regimes"
 SIZES = "When the comparison changes with dictionary size"
-LITERATURE = "the literature on optimal rates of aggregation; the note gives no reference"
+TSYBAKOV = "Tsybakov, Optimal rates of aggregation (COLT 2003, 303–313)"
 u, s, h = positive("u s h")
 
 
@@ -53,15 +53,22 @@ formulas = [
 selection = Claim(
     "aggregation/rates/selection",
     "Over all procedures, those that mix included, the minimax excess over $R_{\\mathrm{sel}}$ has "
-    "the order $\\psi_{\\mathrm{sel}}$.",
-    check=Cited(LITERATURE),
+    "the order $\\psi_{\\mathrm{sel}}$. The note gives no reference.",
+    check=Cited(
+        f"{TSYBAKOV}; for bounded responses, Lecué and Rigollet, Optimal learning with "
+        "Q-aggregation (arXiv 1301.6080)"
+    ),
     place=REGIMES,
 )
 
 convex = Claim(
     "aggregation/rates/convex",
-    "The minimax excess over $R_{\\mathrm{conv}}$ has the order $\\psi_{\\mathrm{conv}}$.",
-    check=Cited(LITERATURE),
+    "The minimax excess over $R_{\\mathrm{conv}}$ has the order $\\psi_{\\mathrm{conv}}$. The "
+    "note gives no reference.",
+    check=Cited(
+        f"{TSYBAKOV}; for bounded responses, Lecué, Empirical risk minimization is optimal for the "
+        "convex aggregation problem (Bernoulli 19, 2013, 2153–2166)"
+    ),
     place=REGIMES,
 )
 
@@ -136,14 +143,6 @@ costlier = Claim(
     uses=[small_order, remainder, capped],
     assumes=["For $M \\le \\sqrt{n}$, $\\log M < M$. Beyond that, $\\log M = \\log u + \\log s$."],
     place="Key takeaway",
-)
-
-cap = Claim(
-    "aggregation/cap",
-    "Both rates are at most 1.",
-    printed=And(le(selection_rate, 1), le(convex_rate, 1)),
-    check=Holds(),
-    place=REGIMES,
 )
 
 cap_reached = Claim(
@@ -245,16 +244,11 @@ beyond = worked(
     {"square": "0.0002398", "convex": "0.0155", "selection": "0.000691", "ratio": "22.4"},
 )
 
-exercise_2 = [
-    Claim(
-        f"aggregation/exercise-2/{name}",
-        f"For $M = 16$ and $n = 1024$, where $M \\le \\sqrt{{n}} = 32$: the {name} rate.",
-        printed=answer,
-        check=Equals(rate.subs({M: 16, n: 1024})),
-        origin="reconstructed",
-    )
-    for name, rate, answer in (
-        ("selection", selection_rate, log(16) / 1024),
-        ("convex", convex_rate, Rational(16, 1024)),
-    )
-]
+exercise_2 = Claim(
+    "aggregation/exercise-2/convex",
+    "For $M = 16$ and $n = 1024$ the first regime applies, as $M \\le \\sqrt{n} = 32$.",
+    lead=r"\psi_{\mathrm{conv}} =",
+    printed=Rational(16, 1024),
+    check=Equals(convex_rate.subs({M: 16, n: 1024})),
+    origin="reconstructed",
+)

@@ -13,13 +13,15 @@ source = Source(
     r"not that of (3). (iii) Section 3.1.3 defines $\tilde\phi$ on $[x_2, x_{n-1}]$, but needs it "
     "on $[x_1, x_n]$. (iv) The opening of Section 4 cites Section 3 for Section 2. (v) In Section "
     r"6 the convex projection minimises over $\psi$ a sum written in $\phi$. (vi) The covering "
-    r"number in Theorem 6.2 lacks its metric $\ell$.",
+    r"number in Theorem 6.2 lacks its metric $\ell$. Also, (13) states no range: it holds for "
+    r"$\epsilon < B$, and no proof uses it.",
 )
 
 MODULES = [
     "section_1",
     "section_2",
     "section_3_0",
+    "section_3_1",
     "section_3_1_1",
     "section_3_1_2",
     "section_3_1_2_remark",

@@ -16,7 +16,10 @@ span = (
 centred = {c1: c2} | dict.fromkeys([before, after], (width - c2 * (n - 1) / n) / 2)
 
 COVERED = "for designs that reach both ends of $[a, b]$"
-ALGEBRA = f"Only the formula is checked. The inequality rests on (38), which is shown {COVERED}."
+ALGEBRA = (
+    "Only the right side is checked. The inequality itself can fail: it rests on (38), which is "
+    f"shown {COVERED}."
+)
 MISSING = (
     "Condition (3) does not make the design reach $[a, b]$. The hypothesis is missing, and "
     "ordinary designs such as $x_i = i/n$ satisfy it."

@@ -2,7 +2,7 @@
 
 from sympy import E, Symbol, log
 
-from riskbounds.proofs import counting, positive, quantity, unspecified
+from riskbounds.proofs import Formula, counting, positive, quantity, substitute, unspecified
 
 n, m, k = counting("n m k")
 c1, c2, sigma, kappa1, kappa2 = positive("c_1 c_2 sigma kappa_1 kappa_2")
@@ -28,6 +28,11 @@ risk = quantity(r"\mathbb{E} \ell^2(\hat\phi_{ls}, \phi_0)")
 some_C, some_c = unspecified("C"), unspecified("c")
 
 # A step of algebra holds for every value of a constant, and of the logarithm.
-any_c = positive("c")
+any_c, c_0 = positive("c c_0")
 Log = Symbol(r"\left(\log \frac{en}{2c_1}\right)", positive=True)
 as_algebra = {some_C: C, some_c: any_c, log_factor: Log}
+
+
+def in_full(step: Formula) -> Formula:
+    """A step of algebra, at the paper's own logarithm, and with c_0 for its constant."""
+    return substitute(step, {Log: log_factor, any_c: c_0})

@@ -1,16 +1,31 @@
 """Section 2: the risk bounds, Theorems 2.1 to 2.3, and the remarks on them."""
 
-from sympy import And, E, Min, Rational, exp, sqrt
+from sympy import And, E, Max, Min, Rational, exp, sqrt
 
-from riskbounds.proofs import Claim, Definition, Equals, Examples, Follows, Holds, ge, le, positive
-from riskbounds.proofs.sources.convex import bounds
+from riskbounds.proofs import (
+    Cited,
+    Claim,
+    Definition,
+    Equals,
+    Examples,
+    Follows,
+    Formula,
+    Holds,
+    ge,
+    le,
+    positive,
+    substitute,
+)
+from riskbounds.proofs.sources.convex import bounds, section_4_0, section_4_1, section_4_2
 from riskbounds.proofs.sources.convex.coverage import COVERED
 from riskbounds.proofs.sources.convex.notation import (
+    C,
     Log,
     R,
     as_algebra,
     c1,
     c2,
+    in_full,
     k,
     log_factor,
     n,
@@ -21,7 +36,8 @@ from riskbounds.proofs.sources.convex.notation import (
 )
 from riskbounds.proofs.sources.convex.section_1 import least_log
 
-h, rho = positive("h rho")
+h, rho, C_a, C_b = positive("h rho C_a C_b")
+A, C_2 = section_4_0.A, section_4_1.C_2
 large_n = [*spaced, R >= 1, n >= some_C * bounds.least_n]
 
 two_points = Examples(
@@ -56,9 +72,20 @@ theorem_2_2 = Claim(
     "logarithm.",
     printed=risk <= some_C * bounds.bound_2_2,
     given=large_n,
-    check=Follows(test=two_points),
-    uses=["convex/section-4.1/risk", "convex/eq-26/theorem"],
-    assumes=["$C$ is the larger of $A C_2$ and $A^{5/4}$, which depend only on $c_1/c_2$."],
+    check=Holds(
+        facts=[
+            (
+                "Section 4.1 ends with",
+                in_full(section_4_1.eq_26.printed >> (risk <= section_4_1.risk.printed)),
+            ),
+            ("Take", some_C >= Max(A * C_2, A ** Rational(5, 4))),
+        ],
+        using=[least_log.at()],
+        family=two_points.family,
+        steps=two_points.steps,
+    ),
+    uses=[section_4_1.risk],
+    assumes=["$A$ and $C_2$ depend only on $c_1/c_2$."],
 )
 
 theorem_2_3 = Claim(
@@ -67,9 +94,18 @@ theorem_2_3 = Claim(
     "trade-off between approximation and pieces, up to a logarithm.",
     printed=risk <= some_C * bounds.bound_2_3,
     given=spaced,
-    check=Follows(test=two_points),
-    uses=["convex/eq-5", "convex/eq-28"],
-    assumes=["$C$ is $2^{5/4}$ times the constant of (28)."],
+    check=Holds(
+        facts=[
+            ("By (28),", in_full(risk <= section_4_2.eq_28.printed.subs(C, C_b))),
+            ("Every $k$ costs at least", bounds.infimum >= section_4_2.every_cost.printed.rhs),
+            ("Take", some_C >= 2 ** Rational(5, 4) * C_b),
+        ],
+        using=[least_log.at(), section_4_2.eq_5.at({Log: log_factor, C: C_b})],
+        family=two_points.family,
+        steps=two_points.steps,
+    ),
+    uses=[section_4_2.eq_28],
+    assumes=["The constant $C_b$ of (28) depends only on $c_1/c_2$."],
 )
 
 # The smooth rate can be any positive number, so it gets a symbol of its own.
@@ -89,15 +125,30 @@ combination = Claim(
     uses=[least_log],
 )
 
+
+def with_constant(theorem: Claim, constant: Formula) -> Formula:
+    """The theorem, with a name for its constant."""
+    return substitute(And(*theorem.given) >> theorem.printed, {some_C: constant})
+
+
 theorem_2_1 = Claim(
     "convex/theorem-2.1",
     "For some $C$ that depends only on $c_1/c_2$, the risk is at most the lesser of the two rates, "
     "up to a logarithm.",
     printed=risk <= some_C * bounds.bound_2_1,
     given=large_n,
-    check=Follows(test=two_points),
-    uses=[theorem_2_2, theorem_2_3, combination],
-    assumes=["$C$ is 27/20 times the larger of the two theorems' constants."],
+    check=Holds(
+        facts=[
+            ("The bound of Theorem 2.2:", with_constant(theorem_2_2, C_a)),
+            ("The bound of Theorem 2.3:", with_constant(theorem_2_3, C_b)),
+            ("Take", some_C >= Rational(27, 20) * Max(C_a, C_b)),
+        ],
+        using=[least_log.at(), combination.at({Log: log_factor, rho: bounds.smooth_rate})],
+        family=two_points.family,
+        steps=two_points.steps,
+    ),
+    uses=[theorem_2_2, theorem_2_3],
+    assumes=["$C_a$ and $C_b$ are the constants of those two theorems."],
 )
 
 balance, unit_rate = h**4 + 1 / (n * h), bounds.smooth_rate.subs({sigma: 1, R: 1})
@@ -173,20 +224,28 @@ smooth_balls = Claim(
     ],
 )
 
+LATER = "The audit has not compared the hypotheses of that proof with these."
+
 no_log = Claim(
     "convex/remark-2.5/no-log",
-    "A conjecture: Theorem 2.2 holds without its logarithm. The audit attempts no proof. "
-    "Chatterjee (arXiv 1512.04658) later announced one.",
+    f"A conjecture, since proved: Theorem 2.2 holds without its logarithm. {LATER}",
     printed=risk <= some_C * bounds.conjecture_2_2,
     given=large_n,
-    check=two_points,
+    check=Cited(
+        "Chatterjee, An improved global risk bound in concave regression (arXiv 1512.04658)",
+        two_points,
+    ),
 )
 
 single_log = Claim(
     "convex/remark-2.5/single-log",
-    "A conjecture: Theorem 2.3 holds with the first power of its logarithm. The audit attempts no "
-    "proof. Bellec (arXiv 1510.08029) later announced a sharper form of the theorem.",
+    "A conjecture, since proved, and with $k$ for $k^{5/4}$: Theorem 2.3 holds with the first "
+    f"power of its logarithm. {LATER}",
     printed=risk <= some_C * bounds.conjecture_2_3,
     given=spaced,
-    check=two_points,
+    check=Cited(
+        "Bellec, Sharp oracle inequalities for least squares estimators in shape restricted "
+        "regression (Annals of Statistics 46, 2018, 745–780)",
+        two_points,
+    ),
 )

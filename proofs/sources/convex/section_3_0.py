@@ -19,14 +19,12 @@ from riskbounds.proofs import (
     real,
 )
 from riskbounds.proofs.sources.convex.notation import (
-    as_algebra,
     c1,
     c2,
     entropy,
     epsilon,
     k,
     kappa1,
-    log_factor,
     n,
     r,
     some_c,
@@ -53,17 +51,6 @@ gamma_definition = Definition(
     lead=r"\Gamma(r; \phi_0) = \inf_{\alpha \in \mathcal{P}}",
 )
 
-theorem = Claim(
-    "convex/theorem-3.1",
-    "For some $c$ that depends only on $c_1/c_2$, this bounds the entropy of every ball.",
-    printed=entropy <= some_c * log_factor ** Rational(5, 4) * sqrt(gamma / epsilon),
-    given=spaced,
-    check=Follows(test=two_balls),
-    uses=["convex/eq-6"],
-    assumes=[r"The bound (6) holds for each $\alpha$, and so for the infimum."],
-)
-bound_6 = theorem.printed.rhs.xreplace(as_algebra)
-
 least = Claim(
     "convex/section-3/gamma-least",
     r"No term of the infimum is below $r$, so $\Gamma(r; \phi_0) \ge r$.",
@@ -77,6 +64,7 @@ piecewise = Claim(
     lead=r"\Gamma(r; \phi_0) \le",
     printed=r * k ** Rational(5, 2),
     check=Equals(gamma_term.subs(distance, 0)),
+    assumes=["An infimum is at most each of its terms."],
 )
 
 affine = Claim(
@@ -85,6 +73,7 @@ affine = Claim(
     lead=r"\Gamma(r; \phi_0) \le",
     printed=sqrt(r**2 + from_affine**2),
     check=Equals(gamma_term.subs({k: 1, distance: from_affine})),
+    assumes=piecewise.assumes,
 )
 
 triple = Claim(

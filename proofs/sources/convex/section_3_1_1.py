@@ -19,14 +19,17 @@ from riskbounds.proofs import (
     real,
     substitute,
 )
+from riskbounds.proofs.sources.convex import section_3_1_3
 from riskbounds.proofs.sources.convex.notation import (
     Log,
     any_c,
     as_algebra,
     c1,
     c2,
+    c_0,
     entropy,
     epsilon,
+    in_full,
     k,
     log_factor,
     m,
@@ -38,9 +41,7 @@ from riskbounds.proofs.sources.convex.notation import (
 )
 from riskbounds.proofs.sources.convex.section_1 import least_log
 from riskbounds.proofs.sources.convex.section_3_0 import (
-    bound_6,
     distance,
-    gamma,
     gamma_term,
     two_balls,
 )
@@ -54,16 +55,28 @@ a, b, d1, d2, d3, x, y = real("a b d_1 d_2 d_3 x y")
 copies, weight = counting("j"), nonnegative("lambda")
 radius, total = positive("rho s")
 
+scaled_17 = section_3_1_3.eq_17.printed.subs(epsilon, section_3_1_3.scaling.printed)
+first_term = section_3_1_3.log_bound.at({section_3_1_3.x: 3 * sqrt(2) * r / epsilon})
+
 eq_8 = Claim(
     "convex/eq-8",
     "For some $c$ that depends only on $c_1/c_2$, this bounds the entropy of the ball around zero.",
     printed=at_zero <= some_c * log_factor ** Rational(5, 4) * kept(epsilon / r) ** Rational(-1, 2),
     given=spaced,
-    check=Follows(test=Examples({**two_balls.family, at_zero: log(2)}, two_balls.steps)),
-    uses=["convex/section-3.1.3/scaling", "convex/eq-17", "convex/section-3.1.3/log", least_log],
+    check=Holds(
+        facts=[
+            ("By (17), after scaling,", in_full(at_zero <= scaled_17)),
+            ("Take", some_c >= 55 + c_0 * (2 * c2 / c1) ** Rational(1, 4)),
+        ],
+        using=[
+            least_log.at(),
+            first_term,
+        ],
+        family={**two_balls.family, at_zero: log(2)},
+        steps=two_balls.steps,
+    ),
+    uses=[section_3_1_3.scaling, section_3_1_3.eq_17],
     assumes=[
-        r"The first term of (17) is at most a multiple of $\epsilon^{-1/2}$, and the logarithm is "
-        "bounded below, so the second term absorbs it.",
         "With two points there is no inner point, and the first term of (17) is the whole bound.",
     ],
 )
@@ -271,7 +284,7 @@ eq_6 = Claim(
     "convex/eq-6",
     r"The term of one $\alpha$ in (6) is (9) for the larger ball, with $c$ renamed by $2^{1/4}$.",
     lead=rf"{entropy} \le",
-    printed=bound_6.subs(gamma, gamma_term),
+    printed=any_c * Log ** Rational(5, 4) * sqrt(gamma_term / epsilon),
     check=Equals(eq_9.printed.subs(r, larger_ball.printed.rhs) / 2 ** Rational(1, 4)),
     uses=[eq_9, larger_ball],
 )

@@ -8,7 +8,6 @@ from riskbounds.proofs import (
     Definition,
     Equals,
     Examples,
-    Follows,
     Holds,
     Solves,
     eq,
@@ -20,7 +19,7 @@ from riskbounds.proofs import (
     substitute,
 )
 from riskbounds.proofs.sources.convex import section_7_3
-from riskbounds.proofs.sources.convex.notation import any_c, epsilon, some_c, width
+from riskbounds.proofs.sources.convex.notation import any_c, c_0, epsilon, in_full, some_c, width
 from riskbounds.proofs.sources.convex.section_7_3 import size, y
 
 B, eta, eta_i, alpha, epsilon_0, t, d = positive("B eta eta_i alpha_i epsilon_0 t d")
@@ -55,15 +54,17 @@ theorem_3_4 = Claim(
 )
 dryanov = theorem_3_4.printed.rhs.subs(some_c, any_c)
 
+on_unit = substitute(dryanov, {B: 1, width: 1})
+
 eq_14 = Claim(
     "convex/eq-14",
-    "The bound scales as it must: mapping the class onto $[0, 1]$ with $B = 1$ divides distances "
-    r"by $B \sqrt{b - a}$.",
+    "Dryanov's bound. As a test, it scales as it must: mapping the class onto $[0, 1]$ with "
+    r"$B = 1$ divides distances by $B \sqrt{b - a}$.",
+    lead=rf"{bounded} \le",
     printed=dryanov,
-    check=Equals(
-        substitute(dryanov, {B: 1, width: 1}).subs(
-            epsilon, epsilon / sqrt(integrate(B**2, (t, 0, width)))
-        )
+    check=Cited(
+        "Dryanov, as the paper cites him",
+        Equals(on_unit.subs(epsilon, epsilon / sqrt(integrate(B**2, (t, 0, width))))),
     ),
 )
 
@@ -200,13 +201,12 @@ eq_12 = Claim(
 theorem_3_3 = Claim(
     "convex/theorem-3.3",
     "For some absolute $c$, this bounds the entropy away from the ends.",
-    printed=inner <= eq_12.shown.conclusion.xreplace({any_c: some_c}),
+    printed=inner <= some_c * log(E / (2 * eta)) ** Rational(5, 4) * kept(epsilon / B) ** -half,
     given=[eta < half],
-    check=Follows(
-        test=Examples(
-            {inner: log(2), eta: Rational(1, 4), epsilon: B / 2},
-            steps=[(r"A test: no ball of radius $B/2$ holds both of the constants $\pm B$.", None)],
-        )
+    check=Holds(
+        facts=[("The two halves give", in_full(inner <= eq_12.printed)), ("Take", some_c >= c_0)],
+        family={inner: log(2), eta: Rational(1, 4), epsilon: B / 2},
+        steps=[(r"A test: no ball of radius $B/2$ holds both of the constants $\pm B$.", None)],
     ),
     uses=[eq_12],
     assumes=[

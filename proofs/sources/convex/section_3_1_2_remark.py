@@ -8,17 +8,14 @@ from riskbounds.proofs import (
     Follows,
     Holds,
     Solves,
-    counting,
     ge,
     le,
     positive,
     quantity,
 )
-from riskbounds.proofs.sources.convex.notation import epsilon
 from riskbounds.proofs.sources.convex.section_3_1_2 import B
 
 t, height, q = positive("t h q")
-J = counting("J")
 on_whole = quantity(r"\log M(\epsilon, \mathfrak{I}([0, 1], B), L_2[0, 1])")
 
 # f_j on its support [0, 1/h^2], where h = 2^(j/2). A later one has height h/q, for q = 2^(-d/2).
@@ -81,7 +78,7 @@ separation = Claim(
 
 eq_13 = Claim(
     "convex/eq-13",
-    r"On the whole interval no finite cover exists, for small $\epsilon$: in fact for all "
+    r"On the whole interval no finite cover exists, for small $\epsilon$: in fact exactly for "
     r"$\epsilon < B$.",
     lead=rf"{on_whole} = \infty",
     check=Follows(),
@@ -91,17 +88,4 @@ eq_13 = Claim(
         r"$f_j$ to any one centre is at least $B - o(1)$, and a ball of radius $\epsilon < B$ "
         "holds only finitely many."
     ],
-)
-
-every_epsilon = Claim(
-    "convex/eq-13/every-epsilon",
-    r"(13) states no range. With that of Theorem 3.3, every $\epsilon > 0$, it says that the "
-    r"entropy exceeds each number $J$. (The witness has $\epsilon = B$, where the one ball around "
-    "zero covers the class.)",
-    printed=ge(on_whole, J),
-    check=Holds(family={epsilon: B, on_whole: 0}, witness={B: 1, J: 1}),
-    repair=eq_13,
-    consequence="slip",
-    effect=r"The words “for $\epsilon < B$” are missing. Small $\epsilon$ is surely what is meant, "
-    "and no proof uses (13).",
 )

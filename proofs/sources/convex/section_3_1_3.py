@@ -36,7 +36,7 @@ from riskbounds.proofs.sources.convex.section_3_0 import euclidean_ball
 from riskbounds.proofs.sources.convex.section_3_1_2 import B, eq_12, eta, half, theorem_3_3
 
 delta, x, radius, squared = positive("delta x rho s")
-x_1, x_2, x_last, x_n, y, inside, ends = nonnegative("x_1 x_2 x_{n-1} x_n y s_1 s_2")
+x_1, x_2, x_last, x_n, inside, ends = nonnegative("x_1 x_2 x_{n-1} x_n s_1 s_2")
 p, q = real("p q")
 span = Symbol("(x_n - x_1)", positive=True)
 inner_loss = quantity(r"\ell_1^2(\phi, \psi)")
@@ -151,45 +151,18 @@ norm = Claim(
     check=Holds(using=[lemma.lemma.at()], family={lemma.loss: 1, lemma.integral: c1 * (n - 1) / n}),
 )
 
-stretch = Claim(
-    "convex/section-3.1.3/stretch",
-    "The substitution $x = x_1 + y (x_n - x_1)$ makes an integral in $x$ this multiple of that "
-    "in $y$.",
-    printed=span,
-    check=Equals((x_1 + y * span).diff(y)),
-)
-
 radius_repair = Claim(
     "convex/eq-15/repair",
     r"The rescaled class is $\mathfrak{I}([0, 1], B)$ with this $B$. With it in place of "
     r"$\sqrt{c_2 (x_n - x_1)}$, the bound (15) is an equality.",
     lead="B =",
     printed=sqrt(c2 / span),
-    check=Solves(eq(stretch.printed * radius**2, c2), radius),
-    uses=[stretch],
+    check=Solves(eq(span * radius**2, c2), radius),
     assumes=[
-        r"The substitution is one to one, keeps convexity, and divides distances by "
-        r"$\sqrt{x_n - x_1}$."
+        r"The substitution $x = x_1 + y (x_n - x_1)$ is one to one, keeps convexity, and divides "
+        "integrals by $x_n - x_1$."
     ],
     origin="added",
-)
-
-rescaled_norm = Claim(
-    "convex/eq-15/radius",
-    r"If $f$ has $\int f^2 = s \le c_2$ on $[x_1, x_n]$, then $\tilde f$ lies in "
-    r"$\mathfrak{I}([0, 1], \sqrt{c_2 (x_n - x_1)})$. The left side is $\int_0^1 \tilde f^2$. (The "
-    "witness has $x_i = i/4$ and a constant $f$, so the sides are 4/3 and 3/4.)",
-    printed=squared / stretch.printed <= c2 * span,
-    given=[*spanned, squared <= c2],
-    check=Holds(
-        witness={n: 4, c1: 1, c2: 1, span: Rational(3, 4), squared: 1},
-    ),
-    uses=[stretch],
-    repair=radius_repair,
-    consequence="slip",
-    effect="In the radius of the rescaled class, $x_n - x_1$ should divide, not multiply. This "
-    "causes the error in (15).",
-    place="After (15)",
 )
 
 even_span = c2 * (n - 1) / n
@@ -221,8 +194,9 @@ eq_15 = Claim(
     ),
     repair=radius_repair,
     consequence="slip",
-    effect="The radius in (15) is too small. The next display follows from the corrected one, so "
-    "nothing changes.",
+    effect="In the radius of the rescaled class, in (15) and in the sentence after it, $x_n - x_1$ "
+    "should divide, not multiply. The next display follows from the corrected one, so nothing "
+    "changes.",
 )
 
 unit_interval = Claim(

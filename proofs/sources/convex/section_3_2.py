@@ -57,7 +57,7 @@ chord_error = section_7_1.chord.printed.subs({width: cell, kappa: kappa2})
 [widest] = solve(diff(chord_error, offset), offset, simplify=False)
 
 eq_18 = Claim(
-    "convex/eq-18",
+    "convex/eq-18/right-side",
     "The right side of (18) is the peak of the interpolation error over one of the $m$ cells.",
     printed=width**2 * kappa2 / (8 * m**2),
     check=Equals(
@@ -67,6 +67,7 @@ eq_18 = Claim(
             ("This parabola peaks at", eq(offset, widest)),
         ],
     ),
+    place="Equation (18), right side only",
 )
 
 line_error = quantity(r"|\phi_{0}(x) - \alpha_{1}(x)|")
@@ -126,20 +127,20 @@ eq_19 = Claim(
 )
 
 cell_distance = Claim(
-    "convex/eq-20/cell",
-    f"The lower bound that (38) gives for $\\ell^2(\\phi_0, \\max(\\phi_0, \\alpha_i))$. {ALGEBRA}",
+    "convex/eq-20/cell-right-side",
+    f"The right side of (38), for one cell. {ALGEBRA}",
     printed=kappa1**2 * width**5 / (4096 * c2 * m**5),
     check=Equals(lemma_38.subs(width, cell), steps=[("Put $(b-a)/m$ for $b-a$ in", lemma_38)]),
-    place="After (20)",
+    place="After (20), right side only",
 )
 
 eq_20 = Claim(
-    "convex/eq-20",
-    "The lower bound on $\\ell^2(\\phi_\\tau, \\phi_{\\tau'})$ that (20) then gives, as printed "
-    f"after (21). {ALGEBRA}",
+    "convex/eq-20/right-side",
+    f"The right side of the bound that (20) then gives, as printed after (21). {ALGEBRA}",
     printed=hamming * kappa1**2 * width**5 / (4096 * c2 * m**5),
     check=Equals(hamming * cell_distance.printed),
     uses=[cell_distance],
+    place="Equation (20), right side only",
 )
 
 eq_21 = Claim(
@@ -150,7 +151,7 @@ eq_21 = Claim(
 )
 
 eq_22 = Claim(
-    "convex/eq-22",
+    "convex/eq-22/right-side",
     f"The right side of (22) is that bound at the Hamming distance $m/4$. {ALGEBRA}",
     printed=kappa1**2 * width**5 / (16384 * c2 * m**4),
     check=Equals(
@@ -158,6 +159,7 @@ eq_22 = Claim(
         steps=[("Put $m/4$ for the Hamming distance in", eq_20.printed)],
     ),
     uses=[eq_20],
+    place="Equation (22), right side only",
 )
 
 cells = Claim(
@@ -215,11 +217,12 @@ c = Claim(
 )
 
 eq_7 = Claim(
-    "convex/eq-7",
-    "The right side of (7), with that $c$, is at most the code's $m/8$ at that $m$.",
+    "convex/eq-7/right-side",
+    f"The right side of (7), with that $c$, is at most the code's $m/8$ at that $m$. {ALGEBRA}",
     printed=c.printed.lhs / sqrt(epsilon) <= code_log_size.subs(m, cells.printed),
     check=Holds(),
     uses=[c, cells],
+    place="Equation (7), right side only",
 )
 
 eq_7_range = [epsilon >= epsilon_1.printed / n**2, epsilon <= r * epsilon_0.printed]

@@ -1,6 +1,6 @@
 """Theorem 3.2 as printed: two gaps in its proof, and the hypothesis that it lacks."""
 
-from sympy import Rational, Symbol, floor, log, sqrt
+from sympy import Max, Rational, Symbol, floor, log, sqrt
 
 from riskbounds.proofs import Claim, Follows, Holds, eq, positive, quantity
 from riskbounds.proofs.sources.convex.coverage import MISSING
@@ -36,6 +36,7 @@ whole_m = Claim(
     given=[*standing, *eq_7_range],
     check=Holds(witness=plain | {epsilon: Rational(1, 800), r: 1}),
     repair="convex/theorem-3.2/whole-cells",
+    origin="implicit",
     consequence="proof",
     effect="The chosen $m$ need not be whole, and may be below 1. For large $m$ the margin in the "
     r"96 of $c$ pays for rounding down; for small $m$, vertical shifts of $\phi_0$ replace the "
@@ -45,6 +46,7 @@ whole_m = Claim(
 
 covering = quantity(r"\log M(\epsilon, \mathcal{F}, \ell)")
 separation, size = positive("delta"), Symbol("|W|", positive=True, integer=True)
+apart, to_f, to_g = (quantity(rf"\ell({pair})") for pair in ("f, g", "f, h", "g, h"))
 one_ball = {covering: 0, size: 2, separation: 2 * r, epsilon: r}
 
 wide_packing = Claim(
@@ -54,12 +56,15 @@ wide_packing = Claim(
     printed=covering >= log(size),
     given=[separation > 2 * epsilon],
     check=Holds(
-        facts=[("Otherwise:", (covering < log(size)) >> (separation <= epsilon + epsilon))],
+        facts=[
+            ("Too few balls:", (covering < log(size)) >> (Max(to_f, to_g) <= epsilon)),
+            ("Any two of the functions have", (separation <= apart) & (apart <= to_f + to_g)),
+        ],
         family=one_ball,
     ),
     assumes=[
-        "With fewer than $|W|$ balls, one holds two of the functions. Each is within $\\epsilon$ "
-        "of its centre, and the triangle inequality applies."
+        "With fewer than $|W|$ balls, one holds two of the functions, $f$ and $g$. Call its centre "
+        "$h$. The loss $\\ell$ obeys the triangle inequality."
     ],
     origin="added",
 )
@@ -74,6 +79,7 @@ packing = Claim(
     given=[separation >= epsilon],
     check=Holds(family=one_ball),
     repair=wide_packing,
+    origin="implicit",
     consequence="proof",
     effect=r"To bound the covering number, the functions should be more than $2\epsilon$ apart. "
     "The slack in Lemma 7.1 provides that, so this gap costs the constants nothing.",

@@ -13,14 +13,19 @@ from riskbounds.proofs import (
     nonnegative,
     positive,
 )
-from riskbounds.proofs.sources.convex.notation import C, Log, any_c, epsilon, k, n, r, sigma
-from riskbounds.proofs.sources.convex.section_3_0 import (
-    bound_6,
-    distance,
-    gamma,
-    gamma_term,
-    theorem,
+from riskbounds.proofs.sources.convex.notation import (
+    C,
+    Log,
+    any_c,
+    as_algebra,
+    epsilon,
+    k,
+    n,
+    r,
+    sigma,
 )
+from riskbounds.proofs.sources.convex.section_3_0 import distance, gamma, gamma_term
+from riskbounds.proofs.sources.convex.section_3_1 import theorem
 
 A, K, C_1, delta, delta_0, t, t_0 = positive("A K C_1 delta delta_0 t t_0")
 s, power = nonnegative("s p")
@@ -54,7 +59,7 @@ eq_24 = Claim(
     * k ** Rational(5, 8)
     * (r**2 + distance**2) ** Rational(1, 8),
     check=Equals(
-        lambda: integrate(sqrt(bound_6), (epsilon, 0, r)).subs(
+        lambda: integrate(sqrt(theorem.printed.rhs.xreplace(as_algebra)), (epsilon, 0, r)).subs(
             {gamma: gamma_term, any_c: (3 * K / 4) ** 2}
         )
     ),

@@ -5,7 +5,7 @@ As for Theorem 3.2, the steps are checked as algebra on the steps before them.
 
 from sympy import Poly, Rational, Symbol, exp, factorial2, floor, log, pi, sqrt
 
-from riskbounds.proofs import Claim, Equals, Formula, Holds, Solves, eq, ge, kept, real
+from riskbounds.proofs import Claim, Equals, Formula, Holds, Solves, eq, ge, kept, quantity, real
 from riskbounds.proofs.sources.convex import section_5_cited, section_7_1
 from riskbounds.proofs.sources.convex.coverage import ALGEBRA, MISSING
 from riskbounds.proofs.sources.convex.notation import (
@@ -20,10 +20,10 @@ from riskbounds.proofs.sources.convex.notation import (
     standing,
     width,
 )
-from riskbounds.proofs.sources.convex.section_3_2 import cell, eq_18, eq_20, eq_21, hamming
+from riskbounds.proofs.sources.convex.section_3_2 import cell, cube, eq_21, hamming, lemma_38
 from riskbounds.proofs.sources.convex.section_3_2_gaps import plain
 from riskbounds.proofs.sources.convex.section_5_cited import least_ratio, most_variation
-from riskbounds.proofs.sources.convex.section_7_1 import UPPER_NEEDS
+from riskbounds.proofs.sources.convex.section_7_1 import UPPER_NEEDS, kappa
 
 distance = Symbol(r"\ell(\phi_\tau, \phi_{\tau'})", positive=True)
 z, gap = real("z delta")
@@ -31,20 +31,27 @@ DIVERGENCE = r"D(\mathbb{P}_{\phi_\tau} \| \mathbb{P}_{\phi_{\tau'}}) ="
 
 lemma_39 = section_7_1.eq_39.printed.rhs
 
+height = quantity(r"\sup_x |\phi_\tau(x) - \phi_0(x)|")
+on_cell = section_7_1.chord.printed.subs(width, cell)
+
 eq_34 = Claim(
     "convex/eq-34",
-    "The right side of (34) is that of (18).",
-    printed=width**2 * kappa2 / (8 * m**2),
-    check=Equals(eq_18.printed),
-    uses=[eq_18],
+    "Every vertex of the cube is this close to $\\phi_0$.",
+    printed=height <= width**2 * kappa2 / (8 * m**2),
+    check=Holds(
+        facts=[("It is reached inside some cell:", eq(height, on_cell) & (kappa <= kappa2))],
+        family={height: on_cell.subs(kappa, kappa2)},
+    ),
+    uses=[cube, section_7_1.chord],
+    assumes=["On each cell a vertex is $\\phi_0$ or its chord, and their gap is continuous."],
 )
 
 eq_35 = Claim(
-    "convex/eq-35",
-    f"The right side of (35) is the bound printed after (21). {ALGEBRA}",
+    "convex/eq-35/right-side",
+    f"The right side of (35) is that of (38), for each cell that differs. {ALGEBRA}",
     printed=hamming * kappa1**2 * width**5 / (4096 * c2 * m**5),
-    check=Equals(eq_20.printed),
-    uses=[eq_20],
+    check=Equals(hamming * lemma_38.subs(width, cell)),
+    place="Equation (35), right side only",
 )
 
 
@@ -93,7 +100,7 @@ total_variation = Claim(
     lead=r"\| \mathbb{P}_{\phi_\tau} - \mathbb{P}_{\phi_{\tau'}} \|_{TV} \le",
     printed=sqrt(n) / (2 * sigma) * distance,
     check=Equals(sqrt(divergence_repair.printed / 2)),
-    uses=[divergence],
+    uses=[divergence, section_5_cited.pinsker],
 )
 
 neighbours = Claim(
@@ -102,6 +109,7 @@ neighbours = Claim(
     lead=r"\ell^2(\phi_\tau, \phi_{\tau'}) \le",
     printed=kappa2**2 * width**5 / (32 * c1 * m**5),
     check=Equals(lemma_39.subs(width, cell), steps=[("Put $(b-a)/m$ for $b-a$ in", lemma_39)]),
+    uses=[section_7_1.eq_39, cube],
 )
 
 upper_needs = Claim(
@@ -124,7 +132,7 @@ separation = eq_35.printed / hamming
 confusion = total_variation.printed.subs(distance, sqrt(neighbours.printed))
 
 eq_36 = Claim(
-    "convex/eq-36",
+    "convex/eq-36/right-side",
     f"The right side of (36) is what Assouad's lemma (33) gives with these distances. {ALGEBRA}",
     printed=kept(m / 8)
     * kept(kappa1**2 * width**5 / (4096 * m**5 * c2))
@@ -138,7 +146,8 @@ eq_36 = Claim(
             ("Neighbours differ in total variation by at most", confusion),
         ],
     ),
-    uses=[eq_35, total_variation, neighbours],
+    uses=[eq_35, total_variation, neighbours, section_5_cited.assouad],
+    place="Equation (36), right side only",
 )
 
 cells = Claim(
@@ -155,19 +164,20 @@ radius = Claim(
     "The radius of $N(\\phi_0)$ is the bound (34) at that $m$.",
     lead=r"\rho =",
     printed=kept(kappa2 * c1**2 / 32) ** Rational(1, 5) * kept(sigma**2 / n) ** Rational(2, 5),
-    check=Equals(eq_34.printed.subs(m, cells.printed), steps=[("Put $m$ in", eq_34.printed)]),
+    check=Equals(eq_34.printed.rhs.subs(m, cells.printed), steps=[("Put $m$ in", eq_34.printed)]),
     uses=[eq_34, cells],
 )
 
 eq_31 = Claim(
-    "convex/eq-31",
-    "The right side of (31) is the bound (36) at that $m$.",
+    "convex/eq-31/right-side",
+    f"The right side of (31) is that of (36) at that $m$. {ALGEBRA}",
     printed=kept(kappa1**2 / (4096 * c2))
     * kept(sqrt(c1) / kappa2) ** Rational(8, 5)
     * kept(width)
     * kept(sigma**2 / n) ** Rational(4, 5),
     check=Equals(eq_36.printed.subs(m, cells.printed), steps=[("Put $m$ in", eq_36.printed)]),
     uses=[eq_36, cells],
+    place="Equation (31), right side only",
 )
 
 sample_size = Claim(
@@ -186,6 +196,7 @@ whole_m = Claim(
     given=[*standing, sample_size.printed],
     check=Holds(witness=plain | {sigma: Rational(1, 10)}),
     repair="convex/theorem-5.1/whole-cells",
+    origin="implicit",
     consequence="proof",
     effect="The chosen $m$ need not be whole, and may be below 1. The slack in Lemma 7.1 pays for "
     r"rounding down; for small $m$, two vertical shifts of $\phi_0$ replace the $\phi_\tau$. So "

@@ -60,14 +60,21 @@ wrong_bits = m * (1 - distinct) / 2
 
 eq_33 = Claim(
     "convex/eq-33",
-    "The right side of (33) is what the lemma's usual form, on wrongly guessed bits, gives for the "
-    "loss $\\ell^2$.",
+    "The lemma's bound. As a test, it is what the usual form, on wrongly guessed bits, gives for "
+    "the loss $\\ell^2$.",
+    lead=rf"{minimax_risk} \ge",
     printed=assouad.printed.rhs.xreplace({least_ratio: ratio, most_variation: distinct}),
-    check=Equals(
-        wrong_bits * ratio / 2**2,
-        steps=[
-            ("Every guess at $\\tau$ has, at worst, this many wrong bits on average:", wrong_bits),
-            ("Moving an estimate to its nearest vertex at most doubles its distance.", None),
-        ],
+    check=Cited(
+        "van der Vaart, Lemma 24.3, as the paper cites it",
+        test=Equals(
+            wrong_bits * ratio / 2**2,
+            steps=[
+                (
+                    "Every guess gets, at worst, this many bits wrong on average:",
+                    wrong_bits,
+                ),
+                ("Moving an estimate to its nearest vertex at most doubles its distance.", None),
+            ],
+        ),
     ),
 )

@@ -77,7 +77,7 @@ def cell_of(h: Formula) -> tuple[Formula, Formula, Formula, Formula]:
         section_7_1.upper.printed.rhs,
     )
     applies, least, most = (part.xreplace({width: h}) for part in parts)
-    return applies, least, most, eq_34.printed.xreplace({m: width / h})
+    return applies, least, most, eq_34.printed.rhs.xreplace({m: width / h})
 
 
 guess = real("g")

@@ -76,11 +76,10 @@ theorem_6_1 = Claim(
         "convex/section-4.1/risk",
         "convex/eq-28",
         "convex/eq-5",
-        "convex/theorem-2.1/combination",
     ],
     assumes=[
         "The paper omits the proof. Section 4 uses the model only through Theorem 4.1, which "
-        "Theorem 6.2 replaces."
+        "Theorem 6.2 replaces. So the bounds of Theorems 2.2 and 2.3 hold here too."
     ],
 )
 

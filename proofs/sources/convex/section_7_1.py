@@ -12,6 +12,7 @@ from riskbounds.proofs import (
     Formula,
     Holds,
     counting,
+    eq,
     nonnegative,
     positive,
     quantity,
@@ -26,6 +27,7 @@ a, j = Symbol("a", real=True), Symbol("j", integer=True)
 K = counting("K")
 s, t = nonnegative("s t")
 length = K + s + t
+L, S = positive("L"), quantity("Sigma")
 
 setting = Definition(
     "convex/lemma-7.1",
@@ -90,18 +92,27 @@ lattice_above = Claim(
 )
 
 
-def _scaled(bound: Claim, curvature: Formula, c: Formula) -> Formula:
-    """What a bound on lattices says of the distance, when the lattice has gaps c/n."""
-    in_gaps = {K: n * width / c - s - t}
-    distance = curvature**2 * (c / n) ** 4 / n * bound.printed.rhs.xreplace(in_gaps)
-    return bound.given[-1].xreplace(in_gaps) >> bound.printed.func(bump, distance)
+def on_lattice(curvature: Formula, gap: Formula, total: Formula) -> Formula:
+    """The distance of a parabola from its chord, on a design with equal gaps."""
+    return curvature**2 * gap**4 / n * total / 4
+
+
+def _by_lattice(bound: Claim, curvature: Formula, c: Formula) -> list[tuple[str, Formula]]:
+    """What moving the design onto a lattice with gaps c/n shows, and that lattice's bound."""
+    compare = bound.printed.func
+    known = bound.given[-1] >> compare(S / 4, bound.printed.rhs)
+    return [
+        ("Measured in the new gaps, the interval has the length", eq(L, n * width / c)),
+        (r"With $\Sigma$ the sum on that lattice,", compare(bump, on_lattice(curvature, c / n, S))),
+        ("On every lattice,", known.xreplace({K: L - s - t})),
+    ]
 
 
 def _parabola_on_a_lattice(curvature: Formula, points: int) -> dict[Formula, Formula]:
     """The design has gaps 1/8, and its ends are s/8 and t/8 short of a and b."""
     gap, gaps = Rational(1, 8), {K: points - 1}
     design = {n: points, c1: points * gap, c2: points * gap, before: s * gap, after: t * gap}
-    distance = curvature**2 * gap**4 * lattice_sum.printed.xreplace(gaps) / (4 * points)
+    distance = on_lattice(curvature, gap, lattice_sum.printed).xreplace(gaps | {n: points})
     return design | {width: length.xreplace(gaps) * gap, bump: distance}
 
 
@@ -114,10 +125,7 @@ lower = Claim(
     f"Inequality (38) holds with 121.53 for 4096, {COVERED}.",
     printed=bump >= kappa1**2 * width**5 / (Rational("121.53") * c2),
     given=[*standing, LOWER_NEEDS, *coverage],
-    check=Holds(
-        facts=[("The lattice with gaps $c_2/n$ gives", _scaled(lattice_below, kappa1, c2))],
-        family=least,
-    ),
+    check=Holds(facts=_by_lattice(lattice_below, kappa1, c2), family=least),
     uses=[chord, lattice_below],
     assumes=[
         "Continue the design both ways with gaps $c_2/n$. By coverage the new points miss "
@@ -132,10 +140,7 @@ upper = Claim(
     "Inequality (39) holds with 118.74 for 32, on every design within (3).",
     printed=bump <= kappa2**2 * width**5 / (Rational("118.74") * c1),
     given=[*standing, UPPER_NEEDS],
-    check=Holds(
-        facts=[("The lattice with gaps $c_1/n$ gives", _scaled(lattice_above, kappa2, c1))],
-        family=most,
-    ),
+    check=Holds(facts=_by_lattice(lattice_above, kappa2, c1), family=most),
     uses=[chord, lattice_above],
     assumes=[
         "Continue the design both ways with gaps $c_1/n$, which can only add terms. Narrow every "
@@ -147,8 +152,8 @@ upper = Claim(
 
 eq_38 = Claim(
     "convex/eq-38",
-    r"If $\phi'' \ge \kappa_1$ on $[a, b]$, $\alpha$ is the chord of $\phi$ there and "
-    r"$n \ge 4 c_2/(b-a)$, this holds on any design within (3). (The witness has $x_i = i/8$, "
+    r"The proofs apply (38) on any design within (3), whenever $\phi'' \ge \kappa_1$ on $[a, b]$, "
+    r"$\alpha$ is the chord of $\phi$ there and $n \ge 4 c_2/(b-a)$. (The witness has $x_i = i/8$, "
     "$c_1 = c_2 = 1/2$ and $[a, b] = [1/2, 1]$. No design point lies inside the interval, so the "
     "left side is zero.)",
     printed=bump >= kappa1**2 * width**5 / (4096 * c2),
@@ -158,8 +163,8 @@ eq_38 = Claim(
         witness={kappa1: 1, kappa2: 2, n: 4},
     ),
     repair="convex/eq-38/repair",
-    origin="reconstructed",
-    place="Lemma 7.1, inequality (38)",
+    origin="implicit",
+    place="Proofs of Theorems 3.2 and 5.1, the use of (38)",
     consequence="proof",
     effect="The design must reach $[a, b]$, as ordinary designs do. The original lemma may say "
     "so, but (22), (35) and (36) use it without that hypothesis.",
@@ -171,8 +176,8 @@ eq_38_repair = Claim(
     printed=eq_38.printed,
     given=lower.given,
     check=Holds(using=[lower.at()], family=least),
-    origin="added",
-    place=eq_38.place,
+    origin="reconstructed",
+    place="Lemma 7.1, inequality (38)",
 )
 
 eq_39 = Claim(

@@ -1,12 +1,11 @@
 from sympy import And, Equivalent, Min, Rational, sqrt
 
-from riskbounds.proofs import ge, gt, le, lt
+from riskbounds.proofs import ge, gt, le
 from riskbounds.proofs.sources.aggregation import benchmarks, comparison, rates
-from riskbounds.proofs.sources.aggregation.comparison import C, cost_conv, gap, k, psi_conv, x
+from riskbounds.proofs.sources.aggregation.comparison import C, gap, k, psi_conv, x
 from riskbounds.proofs.sources.aggregation.notation import (
     B,
     M,
-    convex_rate,
     high,
     n,
     selection_rate,
@@ -29,12 +28,10 @@ VARIANTS = {
         "printed": le(rates.remainder.printed.lhs, 0.4 * scaled(rates.high_floor))
     },
     rates.capped.id: {"printed": le(rates.capped.printed.lhs, 1.5 * Min(rates.h, 1))},
-    rates.cap.id: {"printed": lt(convex_rate, 1)},
     rates.no_jump.id: {"printed": And(rates.no_jump.printed, ge(scaled(high * sqrt(n)), 0.85))},
     rates.drop.id: {"given": [M >= 101, M <= 172]},
     comparison.rule.id: with_threshold(comparison.rule, C * psi_conv),
     comparison.unit_constants.id: with_threshold(comparison.unit_constants, Rational("0.0095")),
-    comparison.takeaway.id: with_threshold(comparison.takeaway, cost_conv),
     comparison.bernoulli.id: {"printed": ge(comparison.bernoulli.printed.lhs, 1 - k * x)},
     comparison.beyond_any_constant.id: {"given": [sqrt(n) * B**2 >= C]},
     "aggregation/procedures/convex-low": {"printed": selection_rate},

@@ -35,6 +35,8 @@ VARIANTS = {
     **times(entropy.sharper, 30),
     **times(section_5_cited.pinsker, 1.01),
     **times(section_5_cited.assouad, 2.01),
+    **times(section_5_cited.eq_33, 1.001),
+    **times(section_5.eq_34, 0.99),
     **times(section_5.one_condition, 1.01),
     prose.powers.id: {"given": [prose.k >= 1, *prose.powers.given[1:]]},
     **times(risk.posterior, 1.01),

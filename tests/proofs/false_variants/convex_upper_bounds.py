@@ -5,6 +5,7 @@ from riskbounds.proofs.sources.convex import (
     section_1,
     section_2,
     section_3_0,
+    section_3_1,
     section_3_1_1,
     section_3_1_2,
     section_3_1_2_remark,
@@ -64,7 +65,7 @@ PARTS = [
     *map(tighter, [section_1.least_log, section_1.usual_log, section_2.combination]),
     *map(without_e, [section_2.theorem_2_1, section_2.theorem_2_2, section_2.theorem_2_3]),
     *map(without_e, [section_2.single_log, section_6.theorem_6_1]),
-    *map(without_e, [s3.theorem, s11.eq_8, s11.piece_repair]),
+    *map(without_e, [section_3_1.theorem, s11.eq_8, s11.piece_repair]),
     stated(section_2.no_log, section_2.no_log.printed.lhs <= some_C * (sigma**2 / n) ** 2),
     stated(section_2.smooth_exponent, section_2.balance >= 1.7 * section_2.unit_rate),
     tighter(section_2.much_smaller, 0.85),
@@ -78,6 +79,7 @@ PARTS = [
     changed(s11.spacing_repair, s11.least_gap, 1.01 * s11.least_gap),
     under(s11.shorter, width <= 1.01),
     stated(s12.theorem_3_4, s12.bounded <= some_c * sqrt(epsilon / (s12.B * sqrt(width)))),
+    stated(s12.eq_14, s12.eq_14.printed * s12.B**half),
     *map(tighter, [s12.remark_3_4, section_3_1_2_remark.separation]),
     stated(
         s12.dyadic, And(lt(2**s12.last * s12.eta, half), lt(half, 2 ** (s12.last + 1) * s12.eta))

@@ -49,7 +49,8 @@ def test_the_theorems_fall_as_printed_and_stand_with_coverage():
         assert (verdicts[name], verdicts[f"{name}/repair"]) == ("refuted", "derived")
     for name in "theorem-3.2/sharper", "theorem-5.1/sharper", "theorem-5.1/sharper-large-n":
         assert verdicts[name] == "derived"
-    assert verdicts["eq-22"] == verdicts["eq-31"] == "proved"
+    assert "eq-22" not in verdicts  # As an inequality it fails with the theorems.
+    assert (verdicts["eq-22/right-side"], verdicts["eq-31/right-side"]) == ("proved", "derived")
     assert "open" not in verdicts.values()
 
 

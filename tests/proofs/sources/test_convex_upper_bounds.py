@@ -28,9 +28,7 @@ FALSE = {
     "convex/section-3.1.1/piece-bound",
     "convex/theorem-3.3/uniform-bound",
     "convex/remark-3.3/radius",
-    "convex/eq-13/every-epsilon",
     "convex/section-3.1.3/inner-loss",
-    "convex/eq-15/radius",
     "convex/eq-15",
     "convex/section-4.2/least-delta",
 }

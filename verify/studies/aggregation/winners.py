@@ -62,7 +62,7 @@ winners = Claim(
         }
     ),
     check=Simulated(_map),
-    supports=[comparison.takeaway],
+    supports=[comparison.rule],
     origin="added",
     place="Common mistake",
 )

@@ -3,6 +3,7 @@
 import math
 
 from riskbounds.proofs import Claim, Context, Formula, Outcome
+from riskbounds.proofs.language.typesetting import tex
 from riskbounds.proofs.sources.convex import section_3_2, section_3_2_repair, section_5, section_7_1
 from riskbounds.proofs.sources.convex.section_5_sharper import (
     large_n,
@@ -19,12 +20,18 @@ from riskbounds.verify.studies.convex.ladder import SIGMA, TRUTH, evaluate_bound
 from riskbounds.verify.studies.gains import gains_table
 
 SIZES = [30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000]
+FROM_N = f"for ${tex(large_n.given[-1])}$"
 
 # Where, which constant, the printed bound, and the claim that improves on it.
 IMPROVED = [
     ("Theorem 3.2", "Factor in $c$", section_3_2.eq_7.printed.lhs, section_3_2_repair.sharper),
     ("Theorem 5.1", "Factor in (31), same condition on $n$", section_5.eq_31.printed, sharper),
-    ("Theorem 5.1", "Factor in (31), large $n$", section_5.eq_31.printed, large_n),
+    (
+        "Theorem 5.1",
+        f"Factor in (31), {FROM_N}",
+        section_5.eq_31.printed,
+        large_n,
+    ),
     ("Lemma 7.1", "Factor in (38)", section_7_1.eq_38.printed.rhs, section_7_1.lower),
     ("Lemma 7.1", "Factor in (39)", section_7_1.eq_39.printed.rhs, section_7_1.upper),
 ]

@@ -17,15 +17,14 @@ from riskbounds.proofs.sources.holder.sharper import (
     sharper_bound,
 )
 from riskbounds.proofs.sources.holder.worked import with_constants
-from riskbounds.verify.studies.gains import Row, gains_table
+from riskbounds.verify.records import Table
 
 
-def _row(axes: int, name: str, note: Formula, best: Formula) -> Row:
+def _row(axes: int, name: str, note: Formula, best: Formula) -> list[str]:
     point = with_constants({d: axes, beta: 2, L: 1, sigma: 1}, SHARPER)
     values = [formula.xreplace(point) for formula in (note, best)]
-    printed, least = (f"{float(value):.4g}" for value in values)
-    where = f"Hölder note, $d = {axes}$, $\\beta = 2$"
-    return where, name, printed, least, values[0] / values[1]
+    cells = [f"{float(value):.4g}" for value in values]
+    return [str(axes), name, *cells, f"{float(values[0] / values[1]):.3g}×"]
 
 
 def _at_best_m(claim: Claim, context: Context) -> Outcome:
@@ -45,11 +44,13 @@ def _at_best_m(claim: Claim, context: Context) -> Outcome:
         _row(1, at_best, constant.printed, claim.printed),
         _row(2, at_best, constant.printed, claim.printed),
     ]
-    caption = (
-        "The Hölder note names no value: its rows take L = σ = 1, and set what its own proof "
-        "yields against the smallest constants derived here."
+    table = Table(
+        "The note's argument against the sharper one",
+        ["$d$", "Constant", "By the note's argument", "Sharper", "Ratio"],
+        [[*row] for row in rows],
+        "The note prints no value, so both columns are this audit's. Here β = 2, L = σ = 1.",
     )
-    return replace(outcome, exhibits=[gains_table(rows, caption)])
+    return replace(outcome, exhibits=[table])
 
 
 best_constant = Claim(
