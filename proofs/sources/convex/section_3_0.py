@@ -11,6 +11,7 @@ from riskbounds.proofs import (
     Follows,
     Holds,
     counting,
+    eq,
     ge,
     le,
     nonnegative,
@@ -122,12 +123,20 @@ curved_repair = Claim(
     r"as $r$ is at least of order $n^{-5/2}$.",
     printed=gamma >= Min(curved_floor, (n / 6) ** Rational(5, 2) * r),
     given=spaced,
-    check=Follows(test=Examples({gamma: interpolated}, [interpolation])),
-    uses=[blocks],
+    check=Holds(
+        facts=[
+            (r"For the best $\alpha$,", eq(gamma, gamma_term)),
+            ("If it has few pieces, take the stride", (n >= 6 * k) >> eq(s, stride.printed.lhs)),
+            ("Its triples then give", (n >= 6 * k) >> (distance >= sqrt(k * s * per_triple / n))),
+        ],
+        using=[stride.at(), blocks.at()],
+        family={gamma: interpolated},
+        steps=[interpolation],
+    ),
     assumes=[
+        "On a finite design the infimum is attained.",
         r"For $k \le n/6$, cut the design into at least $2k$ blocks of $3s$ points. At least $k$ "
         r"hold no knot of $\alpha$, and each splits into $s$ triples of stride $s$.",
-        r"For $k > n/6$, the term of $\alpha$ is at least $k^{5/2} r$.",
     ],
     origin="added",
 )

@@ -1,6 +1,6 @@
 """Section 3.1.1: from the ball around zero to every ball. Equations (6) and (8) to (10)."""
 
-from sympy import And, E, Rational, Symbol, ceiling, log, sqrt
+from sympy import And, E, Max, Or, Rational, Symbol, ceiling, log, sqrt
 
 from riskbounds.proofs import (
     Claim,
@@ -234,14 +234,25 @@ ONE_POINT = (
     r"interval of values, which needs $\lceil \sqrt{k} r/\epsilon \rceil$ balls.",
     None,
 )
+reach = sqrt(k) * r / epsilon
+many_points = And(piece_log >= 0, width <= 1, on_piece <= on_many_points.printed)
+few_points = on_piece <= log(1 + reach)
 
 piece_repair = Claim(
     "convex/section-3.1.1/piece-bound/repair",
     "The second bound of that display holds on every piece, however few points it has.",
     printed=on_piece <= some_c * log_factor ** Rational(5, 4) * ratio,
     given=spaced,
-    check=Follows(test=Examples(one_point | {n: 2, c1: 1, c2: 1}, [ONE_POINT])),
-    uses=[on_many_points, shorter, least_log, "convex/section-3.1.3/log"],
+    check=Holds(
+        facts=[
+            ("The piece has many points, or few:", in_full(Or(many_points, few_points))),
+            ("Take", some_c >= Max(c_0, 14)),
+        ],
+        using=[least_log.at(), shorter.at(), section_3_1_3.log_bound.at({section_3_1_3.x: reach})],
+        family=one_point | {n: 2, c1: 1, c2: 1},
+        steps=[ONE_POINT],
+    ),
+    uses=[on_many_points],
     assumes=[
         r"A piece with no design point needs one ball. One with a single point needs "
         r"$\lceil x \rceil \le 1 + x$, where $x = \sqrt{k} r/\epsilon$."

@@ -1,8 +1,8 @@
 """Lemma 7.3, reconstructed: a convex function with a bounded integral is bounded inside."""
 
-from sympy import Max, Rational, integrate, sqrt
+from sympy import Max, Or, Rational, integrate, sqrt
 
-from riskbounds.proofs import Claim, Equals, Examples, Follows, Holds, positive, quantity, real
+from riskbounds.proofs import Claim, Equals, Holds, positive, quantity, real
 
 size = quantity(r"|\phi(y)|")
 y, t, s = positive("y t s")
@@ -54,7 +54,15 @@ both_signs = Claim(
     "only near the ends.",
     printed=size <= Max(sqrt(kernel_norm.printed), from_ends),
     given=[y < 1],
-    check=Follows(test=Examples(at_extreme)),
+    check=Holds(
+        facts=[
+            (
+                "By its sign, and the side on which it stays large,",
+                Or(size**2 <= kernel_norm.printed, size**2 * y <= 1, size**2 * (1 - y) <= 1),
+            )
+        ],
+        family=at_extreme,
+    ),
     uses=[kernel_norm],
     assumes=[
         r"If $\phi(y) < 0$, apply that bound on each side of $y$. The sides' lengths add up to 1.",

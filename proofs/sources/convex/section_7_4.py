@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from sympy import And, Rational, integrate
+from sympy import And, Rational, integrate, sqrt
 
 from riskbounds.proofs import (
     Claim,
     Equals,
-    Examples,
-    Follows,
     Formula,
     Holds,
     positive,
@@ -45,14 +43,22 @@ def on_even_design(*values: Formula) -> dict[Formula, Formula]:
     return {n: size, c2: c1, loss: mean_square, integral: broken_line(values, c1 / size)}
 
 
+least, most = h * (p**2 + q**2) / 6, h * (p**2 + q**2) / 2
+
 cell_bounds = Claim(
     "convex/lemma-7.4/cell-bounds",
     "That integral against the squares at the two ends.",
-    printed=And(h * (p**2 + q**2) / 6 <= cell.printed, cell.printed <= h * (p**2 + q**2) / 2),
+    printed=And(least <= cell.printed, cell.printed <= most),
     check=Holds(),
     uses=[cell],
     origin="added",
 )
+
+
+def added(bound: Formula, gap: Formula, squares: Formula) -> Formula:
+    """A bound on one gap, added over gaps whose ends' squares add up to `squares`."""
+    return substitute(bound, {h: gap, p: sqrt(squares), q: 0, v: 0})
+
 
 upper = 6 / c1 * integral
 lower = integral / c2
@@ -63,9 +69,15 @@ lemma = Claim(
     "$[x_1, x_n]$ bound each other.",
     printed=And(lower <= loss, loss <= upper),
     given=spaced,
-    check=Follows(test=Examples(on_even_design(p, q))),
+    check=Holds(
+        facts=[
+            ("Each point ends at least one gap:", integral >= added(least, c1 / n, n * loss)),
+            ("And at most two:", integral <= added(most, c2 / n, 2 * n * loss)),
+        ],
+        family=on_even_design(p, q),
+    ),
     uses=[cell_bounds],
-    assumes=["Add over the gaps. Each point ends one gap or two, and (3) bounds their lengths."],
+    assumes=["Add over the gaps, whose lengths (3) bounds."],
     origin="reconstructed",
 )
 
@@ -104,7 +116,15 @@ five_points = Claim(
     "From five design points on, 30/7 can replace the 6.",
     printed=loss <= upper / Rational(7, 5),
     given=[*spaced, n >= 5],
-    check=Follows(test=Examples(on_even_design(p, q, v, q, p))),
+    check=Holds(
+        facts=[
+            (
+                "Each point collects",
+                integral >= added(h / 6 * two_cells.printed.rhs, c1 / n, n * loss),
+            )
+        ],
+        family=on_even_design(p, q, v, q, p),
+    ),
     uses=[two_cells, cell_bounds],
     assumes=["Add the two ends, and the gaps between them, which pay 1 for each of their points."],
     origin="added",

@@ -5,9 +5,8 @@ from sympy import Sum, binomial, gamma, sqrt
 from riskbounds.proofs import (
     Claim,
     Equals,
-    Examples,
-    Follows,
     Formula,
+    Holds,
     counting,
     eq,
     kept,
@@ -18,6 +17,7 @@ from riskbounds.proofs.checkers import Satisfies
 from riskbounds.proofs.sources.holder.notation import (
     C1,
     SPACE,
+    UNIT,
     L,
     beta,
     d,
@@ -26,7 +26,6 @@ from riskbounds.proofs.sources.holder.notation import (
     squared_bias,
     standing,
 )
-from riskbounds.proofs.sources.holder.worked import EXAMPLES, examples
 
 t, alpha = positive("t alpha")
 
@@ -119,10 +118,15 @@ bias_bound = Claim(
     "holder/bias",
     "The squared bias, for every $f$ in the class and with that $C_1$.",
     printed=le(squared_bias, C1 * m ** (-2 * beta)),
-    check=Follows(
-        test=Examples(points=lambda: examples({C1: bias_constant.printed}), steps=EXAMPLES)
+    check=Holds(
+        facts=[
+            ("The constant is", eq(C1, bias_constant.printed)),
+            ("On a domain of volume 1,", squared_bias <= taylor.printed**2),
+        ],
+        family={C1: bias_constant.printed.xreplace(UNIT), **UNIT, squared_bias: 1 / (12 * m**2)},
+        steps=[(r"A test: $f(x) = x$, with $d = \beta = L = 1$.", None)],
     ),
-    uses=[bias_constant],
+    uses=[bias_constant, taylor],
     assumes=[
         "The cubes' Taylor polynomials form a member of $S_m$, and $\\Pi_m f$ is at least as near."
     ],

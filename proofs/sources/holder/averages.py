@@ -18,10 +18,13 @@ from riskbounds.proofs import (
     real,
 )
 from riskbounds.proofs.sources.holder.notation import (
+    AT_FLAT,
     BALANCE,
     C2,
     C3,
     COEFFICIENTS,
+    FLAT,
+    UNIT,
     L,
     d,
     estimation_error,
@@ -132,10 +135,9 @@ coefficient = Claim(
 )
 
 
-def variance_per_cube(squares: Formula) -> Formula:
-    """The bound on the coefficients' summed errors, over m^d/n, if Σφⱼ² averages `squares`."""
-    total = coefficient.printed.subs({moment: second_moment.printed.rhs * squares, theta: 0})
-    return total * n / m**d
+def summed_errors(squares: Formula) -> Formula:
+    """The bound on the coefficients' summed errors, if Σφⱼ² averages `squares`."""
+    return coefficient.printed.subs({moment: second_moment.printed.rhs * squares, theta: 0})
 
 
 variance_constant = Claim(
@@ -143,7 +145,7 @@ variance_constant = Claim(
     "Drop $\\theta_j^2$, sum over $j$, and bound both $Y^2$ and $\\sum_j \\phi_j^2$.",
     lead="C_3 =",
     printed=C2 * (L**2 + sigma**2),
-    check=Equals(variance_per_cube(C2 * m**d)),
+    check=Equals(summed_errors(C2 * m**d) / (m**d / n)),
     uses=[basis, second_moment, coefficient],
     place=COEFFICIENTS,
 )
@@ -152,11 +154,13 @@ variance_bound = Claim(
     "holder/variance",
     "The estimation error, for every $f$ in the class and with that $C_3$.",
     printed=le(estimation_error, C3 * m**d / n),
-    check=Follows(
-        test=Examples(
-            points=lambda: examples({C2: basis.printed, C3: variance_constant.printed}),
-            steps=EXAMPLES,
-        )
+    check=Holds(
+        facts=[
+            ("The constant is", eq(C3, variance_constant.printed)),
+            ("Summed over $j$,", estimation_error <= summed_errors(C2 * m**d)),
+        ],
+        family=FLAT | {C3: variance_constant.printed.xreplace(UNIT | {C2: 1})},
+        steps=AT_FLAT,
     ),
     uses=[variance_constant],
     assumes=["In an orthonormal basis, the squared norm is the sum of the squared coefficients."],
@@ -181,7 +185,7 @@ split = Claim(
     "holder/split",
     "The risk is exactly the squared bias plus the estimation error.",
     printed=eq(risk, squared_bias + estimation_error),
-    check=Follows(test=Examples(points=lambda: examples({}), steps=EXAMPLES)),
+    check=Follows(test=Examples(points=examples, steps=EXAMPLES)),
     uses=[excess],
     assumes=["Sum over the coefficients, and take expectations."],
     origin="reconstructed",

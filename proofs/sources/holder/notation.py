@@ -1,6 +1,6 @@
 """The note's model, class, space and estimator, and the symbols for them."""
 
-from sympy import Symbol, ceiling
+from sympy import S, Symbol, ceiling
 
 from riskbounds.proofs import Definition, counting, nonnegative, positive, quantity
 
@@ -15,6 +15,11 @@ standing = [r < beta, beta <= r + 1]
 risk = quantity(r"\mathbb{E}\|\hat f_m - f\|_2^2")
 squared_bias = quantity(r"\|f - \Pi_m f\|_2^2")
 estimation_error = quantity(r"\mathbb{E}\|\hat f_m - \Pi_m f\|_2^2")
+
+# The simplest case, and in it the exact errors at f = 1.
+UNIT = dict.fromkeys([d, beta, L, sigma], S.One) | {r: S.Zero}
+FLAT = UNIT | dict.fromkeys([estimation_error, risk], (2 * m - 1) / n)
+AT_FLAT = [(r"A test: $f = 1$, with $d = \beta = L = \sigma = 1$.", None)]
 
 MODEL = "Model, class and risk"
 SPACE = "The approximation space"

@@ -5,15 +5,15 @@ from sympy import Integral, Max, binomial
 from riskbounds.proofs import (
     Claim,
     Equals,
-    Examples,
-    Follows,
     Holds,
     Minimises,
     kept,
     le,
     positive,
+    substitute,
 )
 from riskbounds.proofs.sources.holder.approximation import (
+    bias_bound,
     bias_constant,
     dimension,
     remainder,
@@ -23,12 +23,27 @@ from riskbounds.proofs.sources.holder.averages import (
     coefficient,
     second_moment,
     split,
-    variance_per_cube,
+    summed_errors,
+    variance_bound,
 )
 from riskbounds.proofs.sources.holder.balancing import bias, u, variance
 from riskbounds.proofs.sources.holder.conclusion import CONSTANTS
-from riskbounds.proofs.sources.holder.notation import C1, L, beta, d, m, n, r, risk, sigma
-from riskbounds.proofs.sources.holder.worked import EXAMPLES, examples
+from riskbounds.proofs.sources.holder.notation import (
+    AT_FLAT,
+    C1,
+    C3,
+    FLAT,
+    UNIT,
+    L,
+    beta,
+    d,
+    m,
+    n,
+    r,
+    risk,
+    sigma,
+)
+from riskbounds.proofs.sources.holder.worked import with_constants
 
 PLACE = "Sharper constants"
 A, B, t = positive("A B t")
@@ -73,7 +88,7 @@ sharper_variance = Claim(
     "The number of terms $M$ can replace $C_2$ in $C_3$.",
     lead="B =",
     printed=binomial(d + r, r) * (L**2 + sigma**2),
-    check=Equals(variance_per_cube(dimension.printed)),
+    check=Equals(summed_errors(dimension.printed) / variance),
     uses=[dimension, second_moment, coefficient],
     assumes=[
         "Only the mean of $\\sum_j \\phi_j(X)^2$ matters, and it is the dimension $K_m$. No "
@@ -89,8 +104,16 @@ sharper_bound = Claim(
     "holder/sharper",
     "The risk at any resolution, for every $f$ in the class and with those $A$ and $B$.",
     printed=le(risk, A * bias + B * variance),
-    check=Follows(test=Examples(points=lambda: examples(SHARPER), steps=EXAMPLES)),
-    uses=[split, sharper_bias, sharper_variance],
+    check=Holds(
+        facts=[
+            ("The squared bias has", substitute(bias_bound.printed, {C1: A})),
+            ("The estimation error has", substitute(variance_bound.printed, {C3: B})),
+        ],
+        using=[split.at()],
+        family=FLAT | with_constants(UNIT, SHARPER),
+        steps=AT_FLAT,
+    ),
+    uses=[sharper_bias, sharper_variance],
     assumes=["Each bounds its own term of the split, as $C_1$ and $C_3$ did."],
     origin="added",
     place=PLACE,

@@ -57,14 +57,10 @@ def errors(power: int, r: int, m: int, n: int) -> Point:
     return {name: _rational(total) for name, total in totals.items()}
 
 
-def examples(constants: Point) -> list[Point]:
-    """The EXAMPLES, with each named constant worked out in turn from its formula."""
-    points = []
-    for beta, m in product((1, 2, 3), repeat=2):
-        values = {s.d: 1, s.L: 1, s.sigma: 1, s.n: 5, s.m: m, s.beta: beta, s.r: beta - 1}
-        point = with_constants(values, constants)
-        points += [point | errors(power, beta - 1, m, 5) for power in (0, beta)]
-    return points
+def examples() -> list[Point]:
+    """The three errors in each of the EXAMPLES."""
+    cases = product((1, 2, 3), repeat=2)
+    return [errors(power, beta - 1, m, 5) for beta, m in cases for power in (0, beta)]
 
 
 def with_constants(values: Point, constants: Point) -> Point:
