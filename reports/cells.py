@@ -1,6 +1,7 @@
 """How a table's cells read, on the page and in the terminal alike."""
 
 import math
+from decimal import Decimal
 
 from riskbounds.verify.records import Estimate, Table
 
@@ -31,10 +32,10 @@ def cell_text(cell: Entry, digits: int = DIGITS) -> str:
         return cell
     if isinstance(cell, Estimate):
         return _estimate(cell.mean, cell.se)
+    if isinstance(cell, int):
+        return f"{cell:,}" if abs(cell) < 10**30 else f"{Decimal(cell):.{digits}g}"
     if cell is None or not math.isfinite(cell):
         return UNKNOWN
-    if isinstance(cell, int):
-        return f"{cell:,}"
     if abs(cell) < 1e4:
         return f"{cell:z.{digits}g}"
     return f"{cell:,.0f}" if 10 ** (digits - 1) <= abs(cell) < 1e12 else f"{cell:,.{digits}g}"

@@ -10,10 +10,12 @@ from collections.abc import Iterator
 from riskbounds.reports.cells import table_text
 from riskbounds.reports.findings import GREEK, VERDICTS, Erratum, Findings, heading, witness
 from riskbounds.reports.maths import split
+from riskbounds.reports.tex import compiles
 from riskbounds.reports.text import one_line
 from riskbounds.verify.records import AuditResult
 
 NONE_REFUTED = "No claim is refuted."
+LINE = 1000
 _TEX_TEXT = {
     **{char: "\\" + char for char in "#$%&_{}"},
     **{"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "–": "--", "—": "---"},
@@ -50,13 +52,15 @@ def errata_latex(result: AuditResult) -> str:
             for name, text, formula in _fields(erratum):
                 lines.append(rf"\item[{name}.] {_latex(text)}")
                 if formula:  # Inline, so that a long formula can break across lines.
-                    lines.append(rf"\begin{{center}}$\displaystyle {_tex(formula)}$\end{{center}}")
+                    lines.append(
+                        r"\begin{center}" + _maths(formula, r"\displaystyle ") + r"\end{center}"
+                    )
             lines.append(r"\end{description}")
         lines.append(r"\end{enumerate}")
     lines += [] if groups else [NONE_REFUTED]
     for source in findings.sources:
         if source.note:
-            lines += ["", rf"\paragraph{{{_latex(source.title)}.}} {_latex(source.note)}"]
+            lines += ["", rf"\paragraph*{{{_latex(source.title)}.}} {_latex(source.note)}"]
     return "\n".join([*lines, ""])
 
 
@@ -78,7 +82,7 @@ def findings_markdown(result: AuditResult) -> str:
     lines += ["", "## Errata", *_errata(findings, "###"), *_source_notes(findings)]
     if undecided := [claim for claim in result.claims if claim.verdict == "open"]:
         lines += ["", "## Open claims", ""]
-        lines += [f"- `{claim.id}`: {_markdown(claim.text)}" for claim in undecided]
+        lines += [f"- `{one_line(claim.id)}`: {_markdown(claim.text)}" for claim in undecided]
     return "\n".join([*lines, ""])
 
 
@@ -101,7 +105,10 @@ def _errata(findings: Findings, level: str) -> Iterator[str]:
     for group in findings.errata:
         yield from ("", f"{level} {group.title}")
         for erratum in group.errata:
-            yield from ("", f"{level}# {_markdown(erratum.claim.place)} (`{erratum.claim.id}`)")
+            yield from (
+                "",
+                f"{level}# {_markdown(erratum.claim.place)} (`{one_line(erratum.claim.id)}`)",
+            )
             for name, text, formula in _fields(erratum):
                 yield from ("", f"**{name}.** {_markdown(text)}")
                 if formula:
@@ -136,23 +143,34 @@ def _markdown_tex(tex: str) -> str:
 
 def _latex(text: str) -> str:
     """Prose as LaTeX that pdfLaTeX accepts, whatever characters it holds."""
+    pieces = split(unicodedata.normalize("NFC", one_line(text)))
+    return "".join(_words(words) + (_maths(tex) if tex else "") for words, tex in pieces)
+
+
+def _words(words: str) -> str:
     pieces = []
-    for words, tex in split(unicodedata.normalize("NFC", one_line(text))):
-        for char in words:
-            if symbol := _tex_symbol(char):
-                pieces.append(f"${{}}{symbol}$" if symbol[0] in "_^" else f"${symbol}$")
-            else:
-                pieces.append(_TEX_TEXT.get(char) or _tex_letter(char))
-        pieces.append(f"${_tex(tex)}$" if tex else "")
+    for count, char in enumerate(words, 1):
+        if symbol := _tex_symbol(char):
+            pieces.append(f"${{}}{symbol}$" if symbol[0] in "_^" else f"${symbol}$")
+        else:
+            pieces.append(_TEX_TEXT.get(char) or _tex_letter(char))
+        if count % LINE == 0:  # TeX's lines have a limit, and so has the width of a word.
+            pieces.append("\\allowbreak%\n{}")
     return "".join(pieces)
 
 
-def _tex(tex: str) -> str:
-    def spelled(found: re.Match[str]) -> str:
-        symbol = _tex_symbol(found[0]) or rf"\text{{{_latex(found[0])}}}"
-        return rf"\ensuremath{{{'{}' * (symbol[0] in '_^')}{symbol}}}"
+def _maths(tex: str, style: str = "") -> str:
+    """The formula; or its source as text, unless it is sure to compile."""
 
-    return re.sub(r"[^\x00-\x7f]", spelled, re.sub(r"(?<!\\)%", r"\\%", one_line(tex)))
+    def spelled(found: re.Match[str]) -> str:
+        symbol = _tex_symbol(found[0]) or found[0]
+        return f"{{}}{symbol}" if symbol[0] in "_^" else f"{symbol} "
+
+    tex = one_line(tex)
+    source = re.sub(r"[^\x00-\x7f]", spelled, re.sub(r"(?<!\\)%", r"\\%", tex))
+    if source.strip() and source.isascii() and compiles(source):
+        return f"${style}{source}$"
+    return rf"\texttt{{{_words(tex)}}}"
 
 
 def _tex_symbol(char: str) -> str | None:
@@ -164,10 +182,14 @@ def _tex_symbol(char: str) -> str | None:
         return f"\\{name}" if name in GREEK else None
     script = {"<sub>": "_", "<super>": "^"}.get(unicodedata.decomposition(char).partition(" ")[0])
     base = unicodedata.normalize("NFKC", char).replace("−", "-")
-    return f"{script}{{{base}}}" if script and base.isascii() else None
+    return f"{script}{{{base}}}" if script and re.fullmatch(r"[\w+=()-]", base, re.ASCII) else None
 
 
 def _tex_letter(char: str) -> str:
     base, *accents = list(unicodedata.normalize("NFD", char))
-    known = base.isascii() and set(accents) <= set("\u0300\u0301\u0302\u0303\u0308\u030c\u0327")
+    known = (
+        base.isascii()
+        and (base.isalpha() or not accents)
+        and set(accents) <= set("\u0300\u0301\u0302\u0303\u0308\u030c\u0327")
+    )
     return char if (known and ord(char) < 0x180) or char in "ßøØłŁ" else f"{{[U+{ord(char):04X}]}}"

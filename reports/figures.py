@@ -18,10 +18,11 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
 from riskbounds.estimators.core.errors import InputError
-from riskbounds.verify.records import Figure, Series
+from riskbounds.verify.records import Figure, Series, Values
 
 MAX_POINTS = 12_000
 MAX_MARKERS = 3000
+CALENDAR = (-719_162, 2_932_896.99)  # The days from 1970 that matplotlib can name.
 WIDTH, HEIGHT, FONT = 380, 250, 11  # In points. At a phone's width the type stays near 10 px.
 # Okabe and Ito's colours, less the pale yellow. Dashes and markers repeat their message.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#222222", "#e69f00", "#56b4e9")
@@ -112,7 +113,7 @@ def _plot(axes: Axes, figure: Figure, series: Series, look: Look) -> None:
     most = max(MAX_POINTS // len(figure.series), 50)
     most = min(most, MAX_MARKERS) if look.marker else most
     kept = np.linspace(0, count - 1, min(count, most)).round().astype(int)
-    x, y = (np.array(values, dtype=float)[kept] for values in (series.x, series.y))
+    x, y = _drawn(series.x, kept), _drawn(series.y, kept)
     if figure.x_dates:
         x = x / 86_400
     if figure.log_x:
@@ -134,13 +135,19 @@ def _plot(axes: Axes, figure: Figure, series: Series, look: Look) -> None:
         zorder=2 if cloud else 3,
     )
     if series.low is not None and series.high is not None:
-        low, high = (np.array(values, dtype=float)[kept] for values in (series.low, series.high))
+        low, high = _drawn(series.low, kept), _drawn(series.high, kept)
         if figure.log_y:  # A bar that reaches zero stops a decade down, and so stays in view.
             low = np.where(low <= 0, y / 10, low)
         if look.marker is None:
             axes.fill_between(x, low, high, color=look.colour, alpha=0.18, linewidth=0, zorder=1)
         else:
             axes.vlines(x, low, high, color=look.colour, linewidth=1.2)
+
+
+def _drawn(values: Values, kept: Any) -> Any:
+    """The values at these positions, less any so large that the ticks round it would overflow."""
+    array = np.array(values, dtype=float)[kept]
+    return np.where(abs(array) < 1e305, array, np.nan)
 
 
 def _scale(axes: Axes, figure: Figure) -> None:
@@ -157,6 +164,7 @@ def _scale(axes: Axes, figure: Figure) -> None:
             whole = all(value is None or value % 1 == 0 for value in values)
             axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
     if figure.x_dates:
+        axes.set_xlim(*np.clip(axes.get_xlim(), *CALENDAR))
         locator = dates.AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_locator(locator)
         axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]

@@ -8,7 +8,7 @@ from markupsafe import escape
 
 from riskbounds.reports.cells import numeric_columns, table_text
 from riskbounds.reports.figures import draw
-from riskbounds.reports.text import one_line
+from riskbounds.reports.text import one_line, visible
 from riskbounds.verify.records import AuditResult, Figure, Result
 
 MAX_ROWS = 500
@@ -36,12 +36,12 @@ def page(result: Result) -> str:
         "prose": lambda text: escape(one_line(text)),
     }
     if not isinstance(result, AuditResult):
-        return environment.get_template("page.html").render(result=result)
+        return visible(environment.get_template("page.html").render(result=result))
 
     from riskbounds.reports import findings, graph, maths
 
     environment.filters |= {"prose": maths.prose, "formula": maths.formula, "plain": maths.plain}
-    return environment.get_template("audit.html").render(
+    html = environment.get_template("audit.html").render(
         result=result,
         findings=findings.Findings(result),
         verdicts=findings.VERDICTS,
@@ -51,6 +51,7 @@ def page(result: Result) -> str:
         graphs=graph.graphs,
         box=(graph.BOX_WIDTH, graph.BOX_HEIGHT),
     )
+    return visible(html)
 
 
 def _option(value: Any) -> str:

@@ -149,7 +149,7 @@ class AuditResult(Result, frozen=True, kw_only=True, tag="audit"):
 class Knot(Struct, frozen=True):
     """A corner of the fit. A date is in ISO 8601."""
 
-    x: float | str
+    x: int | float | str
     y: float
 
 
@@ -226,7 +226,21 @@ class _Header(Struct):
 
 def encode(result: Result) -> bytes:
     """The result as JSON. NumPy scalars and arrays become numbers and lists."""
-    return msgspec.json.format(msgspec.json.encode(result, enc_hook=lambda a: a.tolist()), indent=1)
+    plain = msgspec.to_builtins(result, enc_hook=lambda array: array.tolist())
+    try:
+        compact = msgspec.json.encode(plain)
+    except UnicodeEncodeError:
+        compact = msgspec.json.encode(_in_unicode(plain))
+    return msgspec.json.format(compact, indent=1)
+
+
+def _in_unicode(value: Any) -> Any:
+    """Python keeps a byte of a file's name that is not UTF-8 as a surrogate. JSON cannot."""
+    if isinstance(value, str):
+        return value.encode(errors="backslashreplace").decode()
+    if isinstance(value, dict):
+        return {_in_unicode(key): _in_unicode(item) for key, item in value.items()}
+    return list(map(_in_unicode, value)) if isinstance(value, list | tuple) else value
 
 
 def decode(data: bytes) -> AnyResult:
@@ -239,7 +253,7 @@ def decode(data: bytes) -> AnyResult:
                 f"{FORMAT}. Upgrade riskbounds."
             )
         result: AnyResult = msgspec.json.decode(data, type=AnyResult)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(
             f"this is not a whole riskbounds result ({error}). Run the command again."
         ) from error

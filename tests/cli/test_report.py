@@ -46,3 +46,11 @@ def test_a_damaged_or_newer_result_gets_a_clear_error(tmp_path, spoil, message):
     run = riskbounds("report", tmp_path / "r.json", "--out", tmp_path)
     assert run.exit_code == 2
     assert message in run.stderr
+
+
+def test_an_integer_beyond_any_float_is_shown(tmp_path):
+    result = json.loads((SAVED / "fit.json").read_bytes())
+    result["exhibits"][1]["rows"][0][0] = 10**400
+    (tmp_path / "r.json").write_text(json.dumps(result))
+    assert riskbounds("report", tmp_path / "r.json", "--out", tmp_path).exit_code == 0
+    assert "1.0000e+400" in (tmp_path / "report.html").read_text("utf-8")

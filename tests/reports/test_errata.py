@@ -5,6 +5,34 @@ import pytest
 from msgspec.structs import replace
 
 from riskbounds.reports.errata import errata_latex, errata_markdown, findings_markdown
+from riskbounds.reports.page import page
+
+BROKEN = [
+    *(r"\frac{a", r"a}{", r"\frac{a}", "x^2^3", "x_", "a & b", "#1", "x\\", r"\left( x", r"\mine"),
+    *(r"\input{a}", r"\end{document}", r"\text{a_b}", "a$b", r"\begin{cases} 1", "^^M", "x²^3"),
+    *(r"\begin{cases} a & b & c \end{cases}", "{" * 300 + "}" * 300),
+]
+SOUND = [
+    r"\sum_{i=1}^n \left\lceil \sqrt[5]{n} \right\rceil f''_i \le \binom nk",
+    r"\begin{cases} 1 & \text{for}\: x < 0 \\0 & \text{otherwise} \end{cases}",
+]
+
+
+def test_only_formulas_that_would_not_compile_are_set_as_text(small_audit, claim):
+    for tex in (*BROKEN, *SOUND):
+        text = errata_latex(replace(small_audit, claims=[claim("a/b", "refuted", printed=tex)]))
+        assert (r"\texttt" in text, rf"$\displaystyle {tex}$" in text) == (
+            tex in BROKEN,
+            tex in SOUND,
+        )
+
+
+def test_no_control_character_reaches_an_audits_files(small_audit, claim):
+    odd = "a\x1b[2J\x00\u202e $\x07 &#1; x$"
+    fields = dict.fromkeys(("text", "place", "evidence", "effect", "printed"), odd)
+    result = replace(small_audit, title=odd, claims=[claim(odd, "refuted", **fields)])
+    for text in (page(result), errata_latex(result), errata_markdown(result)):
+        assert not set(text) & set("\x1b\x00\u202e\x07\x01")
 
 
 def test_an_erratum_gives_printed_corrected_witness_and_effect(small_audit):
@@ -21,8 +49,13 @@ def test_latex_escapes_prose_and_keeps_mathematics(small_audit):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_the_latex_fragment_compiles(small_audit, large_audit, tmp_path):
-    body = "".join(map(errata_latex, (small_audit, large_audit, replace(small_audit, claims=[]))))
+def test_the_latex_fragment_compiles(small_audit, large_audit, claim, tmp_path):
+    odd = [
+        claim(f"a/{i}", "refuted", text=f"So ${tex}$, or {tex}.", place=tex, printed=tex)
+        for i, tex in enumerate([*BROKEN, *SOUND, "w" * 300_000, "ǿ≮ᵃᵇ😀\x1b"])
+    ]
+    audits = small_audit, large_audit, *(replace(small_audit, claims=c) for c in ([], odd))
+    body = "".join(map(errata_latex, audits))
     preamble = r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}"
     (tmp_path / "a.tex").write_text(f"{preamble}\n{body}\\end{{document}}", encoding="utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "a.tex"]
