@@ -17,15 +17,21 @@ class TableFile(NamedTuple):
     sheet: str | None = None
     decimal: str | None = None
     date_order: str | None = None
+    missing: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
         return "standard input" if str(self.path) == "-" else self.path.name
 
-    def as_options(self) -> dict[str, str]:
+    @property
+    def label(self) -> str:
+        """For the name of the default folder."""
+        return " ".join(filter(None, (self.path.stem, self.sheet)))
+
+    def as_options(self) -> dict[str, Any]:
         """The entries for a result's `options`."""
-        answers = {"sheet": self.sheet, "decimal": self.decimal, "date_order": self.date_order}
-        return {"table": str(self.path)} | {key: value for key, value in answers.items() if value}
+        answers = {key: value for key, value in self._asdict().items() if value}
+        return {"table": str(answers.pop("path"))} | answers
 
 
 def table(command: Callable[..., None]) -> Callable[..., None]:
@@ -45,9 +51,16 @@ def table(command: Callable[..., None]) -> Callable[..., None]:
         type=click.Choice(["dmy", "mdy", "ymd"]),
         help="The order of day, month and year, if the table leaves it open.",
     )
+    @click.option(
+        "--missing",
+        multiple=True,
+        metavar="TEXT",
+        help="Another spelling of an empty cell, such as -999. Repeat it for each.",
+    )
     @wraps(command)
-    def bundled(table: Path, sheet: str, decimal: str, date_order: str, **others: Any) -> None:
-        command(table=TableFile(table, sheet, decimal, date_order), **others)
+    def bundled(table: Path, **others: Any) -> None:
+        answers = (others.pop(name) for name in TableFile._fields[1:])
+        command(table=TableFile(table, *answers), **others)
 
     return bundled
 

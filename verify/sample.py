@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from riskbounds.verify.records import Series
+from riskbounds.verify.records import Figure, Series
 
 MAX_DRAWN = 2000
 
@@ -15,6 +16,7 @@ MAX_DRAWN = 2000
 class Sample:
     """Complete rows. With `x_dates`, x counts seconds from 1970-01-01.
 
+    `x_origin` has been taken off x, where floats would have lost its last digits.
     `notes` says how the table was read, and `lines` where each row stands in it.
     """
 
@@ -24,6 +26,7 @@ class Sample:
     x_name: str = "x"
     y_name: str = "y"
     x_dates: bool = False
+    x_origin: int = 0
     left_out: int = 0
     notes: list[str] = field(default_factory=list)
     lines: NDArray[np.integer] | None = None
@@ -47,7 +50,27 @@ class Sample:
 
     def as_given(self, x: NDArray[np.float64]) -> NDArray[Any]:
         """Values of x as the table gave them: numbers, or dates."""
+        origin = self.x_origin
         if not self.x_dates:
-            return x
-        moments = np.round(x * 1e6).astype("datetime64[us]")
-        return moments if (self.x % 86_400).any() else moments.astype("datetime64[D]")
+            whole = 2**53 < abs(origin) < 2**62
+            return origin + np.round(x).astype(np.int64) if whole else float(origin) + x
+        if not origin and not (self.x % 86_400).any():
+            return np.floor(x / 86_400).astype("datetime64[D]")
+        # Floats hold nanoseconds for some days, and 64 bits hold them for some centuries.
+        fine = 0 < abs(origin) < 9e9 and np.ptp(self.x) < 1e6
+        since = np.round(x * 1e9).astype("m8[ns]") if fine else np.round(x * 1e6).astype("m8[us]")
+        moments: NDArray[Any] = np.datetime64(origin, "s") + since
+        return moments
+
+    def placed(self, figure: Figure) -> Figure:
+        """A figure over x, with the table's own values on its axis if those can be told apart."""
+        origin = self.x_origin
+        if np.ptp(self.x) < 1e-9 * abs(origin):
+            start = np.datetime64(origin, "s") if self.x_dates else origin
+            since = "in seconds after" if self.x_dates else "less"
+            return replace(figure, x_label=f"{figure.x_label}, {since} {start}")
+        moved = [
+            replace(series, x=[None if x is None else origin + x for x in series.x])
+            for series in figure.series
+        ]
+        return replace(figure, series=moved, x_dates=self.x_dates)

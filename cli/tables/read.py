@@ -4,7 +4,6 @@ Both raise InputError with the line, the column and the value, rather than guess
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from riskbounds.cli.options import TableFile
-from riskbounds.cli.tables import values
+from riskbounds.cli.tables import dates, values
 from riskbounds.cli.tables.files import read_grid
 from riskbounds.cli.tables.layout import HEAD_ROWS, Grid, name_key, trim
 from riskbounds.cli.tables.values import CellError, quoted
@@ -44,8 +43,7 @@ def read_sample(
     used = [*_choose_axes(grid, x, y, weights), *weights]
     columns, left_out = _complete_rows(grid, used, table, dated=used[0])
     x_dates = columns[0].dtype == pl.Datetime
-    if x_dates:
-        columns[0] = columns[0].dt.epoch("us") / 1e6
+    columns[0], origin = _from_origin(columns[0])
     if weights and (negative := columns[2] < 0).any():
         row = negative.arg_true()[0]
         raise InputError(
@@ -59,6 +57,7 @@ def read_sample(
         x_name=grid.name(used[0]),
         y_name=grid.name(used[1]),
         x_dates=x_dates,
+        x_origin=origin,
         left_out=left_out,
         notes=grid.notes,
         lines=grid.lines.to_numpy(),
@@ -77,9 +76,6 @@ def read_predictions(table: TableFile, y: str, columns: Sequence[str] = ()) -> P
     else:
         others = [i for i in _candidates(grid) if i != target]
         picked = [i for i in others if kinds[i] in ("number", "empty")]
-        for name, count in Counter(map(grid.name, picked)).items():
-            if count > 1:
-                _find(grid, name)  # Raises, and says which columns share the name.
         if unused := sorted(set(others) - set(picked)):
             grid.notes.append(f"Left out as not numeric: {_listed(grid, unused)}.")
         numeric = {i for i, kind in enumerate(kinds) if kind == "number"}
@@ -100,20 +96,20 @@ def read_predictions(table: TableFile, y: str, columns: Sequence[str] = ()) -> P
 
 
 def _find(grid: Grid, name: str) -> int:
-    names = [grid.name(i) for i in range(len(grid.names))]
-    found = [i for i, other in enumerate(names) if other == name] or [
-        i for i, other in enumerate(names) if name_key(other) == name_key(name)
-    ]
-    if not found:
-        raise InputError(
-            f"{grid.where} has no column {quoted(name)}. Its columns are {_listed(grid)}."
-        )
-    if len(found) > 1:
-        raise InputError(
-            f"{grid.where}: columns {found[0] + 1} and {found[1] + 1} are both named "
-            f"{quoted(name)}. Rename one."
-        )
-    return found[0]
+    """The column of that name, or at that position, as in "column 2"."""
+    columns = range(len(grid.names))
+    for names in (grid.names, map(grid.name, columns), map(grid.position, columns)):
+        alike = {i: n for i, n in enumerate(names) if n and name_key(n) == name_key(name)}
+        found = [i for i, other in alike.items() if other == name] or list(alike)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            a, b = (grid.position(i).removeprefix("column ") for i in found[:2])
+            raise InputError(
+                f"{grid.where}: columns {a} and {b} are both named {quoted(name)}. "
+                f'Pick one by its position, as in "column {a}".'
+            )
+    raise InputError(f"{grid.where} has no column {quoted(name)}. Its columns are {_listed(grid)}.")
 
 
 def _listed(grid: Grid, columns: Sequence[int] | None = None) -> str:
@@ -138,7 +134,7 @@ def _kind(column: pl.Series) -> str:
     cells = _first_cells(column)
     if cells.is_empty():
         return "empty"
-    if values.looks_like_dates(cells):
+    if dates.looks_like_dates(cells):
         return "date"
     return "number" if values.looks_like_numbers(cells) else "text"
 
@@ -209,17 +205,35 @@ def _parse(grid: Grid, i: int, table: TableFile, likely: str | None, dated: bool
     cells, name = values.present(grid.columns[i]), quoted(grid.name(i))
     try:
         if dated and _kind(cells) == "date":
-            return values.dates(cells, table.date_order)
+            return dates.dates(cells, table.date_order)
         numbers = values.numbers(cells, table.decimal, likely)
+        days = dates.coded_dates(numbers, grid.names[i], table) if dated else None
     except CellError as error:
         raise InputError(f"{grid.place(error.index)}: column {name} {error}") from error
     if cells.dtype == pl.String and _first_cells(cells).str.ends_with("%").any():
         grid.notes.append(f"Read the percentages in {name} as fractions: 50% is 0.5.")
-    if dated and (days := values.numbered_dates(numbers, name)) is not None:
+    if days is not None:
         number, day = numbers.drop_nulls()[0], days.drop_nulls()[0]
-        grid.notes.append(f"Read {name} as dates: {number:.12g} is {day:%d %B %Y}.")
+        grid.notes.append(f"Read {name} as dates: {number:.14g} is {day:%d %B %Y}.")
         return days
+    if dated and not cells.dtype.is_float() and numbers.abs().is_between(1e9, 1e25).all():
+        return values.numbers(cells, table.decimal, likely, pl.Decimal(38, 12))  # Timestamps?
     return numbers
+
+
+def _from_origin(x: pl.Series) -> tuple[pl.Series, int]:
+    """Dates or decimals as floats, less a whole origin if their last digits need one."""
+    if x.dtype == pl.Float64:
+        return x, 0
+    if isinstance(x.dtype, pl.Datetime):
+        ticks, unit = x.to_physical(), 10**9 if x.dtype.time_unit == "ns" else 10**6
+        whole, part = ticks // unit, ticks % unit / unit
+    else:
+        whole = x.cast(pl.Int128)
+        part = (x - whole.cast(x.dtype)).cast(pl.Float64)
+    exact = (part == 0).all() and (whole.abs() <= 2**53).all()
+    origin = 0 if exact else int(whole.bottom_k(1).item())
+    return (whole - pl.Series([origin], dtype=whole.dtype)).cast(pl.Float64) + part, origin
 
 
 def _check_short_rows(grid: Grid, used: list[int]) -> None:
@@ -239,9 +253,9 @@ def _check_short_rows(grid: Grid, used: list[int]) -> None:
 def _check_last_row(grid: Grid, columns: list[pl.Series]) -> None:
     """Refuse a totals row that has no label."""
     if len(grid.lines) > 4 and all(
-        column.dtype == pl.Float64
-        and column[-1] != 0
-        and abs(float(column.head(-1).sum()) - column[-1]) <= 1e-4 * abs(column[-1])
+        column.dtype.is_numeric()
+        and (last := float(column[-1])) != 0
+        and abs(float(column.head(-1).cast(pl.Float64).sum()) - last) <= 1e-4 * abs(last)
         for column in columns
     ):
         raise InputError(

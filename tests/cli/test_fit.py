@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -124,3 +125,23 @@ def test_the_saved_band_is_the_estimators_row_by_row():
 
 def test_a_fit_through_every_row_says_that_it_has_no_band():
     assert "There is no band" in fit("-", table="x,y\n1,3\n2,0\n3,4\n").stdout
+
+
+@pytest.mark.parametrize(
+    ("cells", "last"),
+    [
+        (["2020-01-01", "2021-01-01", "2022-01-01", "9999-12-31"], "9999-12-31"),
+        ([f"175000000000000000{k}" for k in range(4)], 1750000000000000003),
+        ([f"2025-03-01T12:00:00.00000{k}" for k in range(4)], "2025-03-01T12:00:00.000003"),
+    ],
+)
+def test_extreme_times_and_odd_names_are_fitted_exactly(tmp_path, cells, last):
+    path = tmp_path / os.fsdecode(b"gr\xf6\xdfe.csv")
+    rows = "".join(f"{cell},{y}\n" for cell, y in zip(cells, (9, 4, 1, 5), strict=True))
+    path.write_bytes(f"*,Höhe\n{rows}".encode("latin-1"))
+    words = ["fit", str(path), "--y", os.fsdecode(b"H\xf6he"), "--json", "--out", f"{path}.out"]
+    result = json.loads(CliRunner().invoke(main, words).stdout)
+    assert (result["rss"], result["knots"][-1]["x"]) == (pytest.approx(0, abs=1e-20), last)
+    saved = Path(f"{path}.out", "fitted.csv").read_text("utf-8-sig").splitlines()
+    assert saved[0].startswith("line,*,Höhe,")
+    assert saved[-1].startswith(f"5,{last},")

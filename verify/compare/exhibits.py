@@ -60,15 +60,15 @@ def probability(spline: SplineFit) -> str:
 
 
 def both_fits(sample: Sample, curves: Curves) -> Figure:
-    return Figure(
+    figure = Figure(
         "Data and both fits",
         sample.x_name,
         sample.y_name,
         [sample.points(), *curves.series()],
         "Each band is a 95% interval for the curve at each x, not for a new row."
         * (curves.lse.banded or curves.bayes.banded),
-        x_dates=sample.x_dates,
     )
+    return sample.placed(figure)
 
 
 def error_table(
@@ -111,8 +111,8 @@ def disagreement(sample: Sample, curves: Curves) -> list[Exhibit]:
         curves.series(bayes.values),
         "The same curves and bands, with the spline taken off."
         + " Each curve stays inside the other's band." * (not apart.any()),
-        x_dates=sample.x_dates,
     )
+    figure = sample.placed(figure)
     stretches = np.flatnonzero(np.diff(apart, prepend=False, append=False)).reshape(-1, 2)
     if len(stretches) == 0:
         return [figure]

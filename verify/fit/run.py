@@ -141,7 +141,7 @@ def _figure(sample: Sample, line: Series, knots: Floats, values: Floats) -> Figu
     if line.low:
         caption += " The band is for the curve at each x in turn, not for new observations."
     title = "Data and fit"
-    return Figure(title, sample.x_name, sample.y_name, series, caption, x_dates=sample.x_dates)
+    return sample.placed(Figure(title, sample.x_name, sample.y_name, series, caption))
 
 
 def _knot_table(sample: Sample, knots: list[Knot], x: Floats, y: Floats) -> Table:

@@ -1,4 +1,6 @@
 from datetime import UTC, date, datetime
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -58,6 +60,12 @@ SAVED_FORMS = {
     "trailing separators": "x,y\n1,2.5,\n2,-3.25,\n3,1200.5,\n",
     "totals and a footnote": CLEAN + "Total,1199.75\nMean,399.9\n\nSource: a survey\n",
     "index": ',x,y\n"1",1,2.5\n"2",2,-3.25\n"3",3,1200.5\n',
+    "export line": "Exported,2024-01-31,12:00\n" + CLEAN,
+    "export lines": "Survey\n2024-01-31,12:00\nRows,3,Columns,2\n\n" + CLEAN,
+    "write.table": '"x" "y"\n"1" 1 2.5\n"2" 2 -3.25\n"3" 3 1200.5\n',
+    "write.table with tabs": '"x"\t"y"\n"a b"\t1\t2.5\n"c"\t2\t-3.25\n"d"\t3\t1200.5\n',
+    "addresses": 'x,y,at\n1,2.5,"12 Main St, Apt 4\nSalem, IL, 62704"\n2,-3.25,\n3,1200.5,\n',
+    "a long run of spaces": CLEAN.replace(",", " ").replace("2 ", "2" + " " * 100_000),
     "omitted remarks": 'x,y,note\n1,2.5,12" pipe\n2,-3.25\n3,1200.5, "a,\nb"\n',
 }
 
@@ -87,13 +95,25 @@ REFUSALS = {
     "x,y,note\n1,2,\n2,1,234,\n3,4,\n": "line 3 has 4 fields",
     "x,y,z\n1,2,3\n2,4\n3,4,5\n": "line 3 has 2 fields",
     'x,y,z\n1,2,"a\n2,3,b\n': "line 2: a quotation mark",
-    "x,y,y\n1,2,3\n": 'columns 2 and 3 are both named "y"',
+    "x,y,y\n1,2,3\n": 'columns 2 and 3 are both named "y". .* "column 2"',
     "x,y\n1,2\nx,y\n2,3\n": 'line 3: column "x"',
     "g,x,y\na,1,2\nSubtotal,1,2\nb,2,3\n": 'line 3: "Subtotal" suggests a summary',
     "g,x,y\na,1,2\nb,2,3\nMax,2,3\n": 'line 4: "Max" suggests a summary',
     "x,y\n1,2\n2,3\n3,5\n4,1\n10,11\n": "line 6 holds the sums",
     "a,b\n1,2\n": 'no column "x". Its columns are "a", "b"',
     "x,y\n1,\n2,NA\n": 'no complete row: cells are empty in "y"',
+    'x\ty\tz\n1\t5\ta\n2\t3\t"\n3\t4\t"\n4\t9\tb\n': "lines 3 to 4: .* ditto marks",
+    'z,x,y\na,1,5\n",2,3\n",3,4\nb,4,9\n': "lines 3 to 4: .* ditto marks",
+    'x,z,y\n1,a,5\n2,",\n3,",4\n': "lines 3 to 4: .* ditto marks",
+    'x,y,z\n1,5,"dry\n2,3,wet\n3,4,12"\n4,9,b\n': "lines 2 to 4: two quotation marks",
+    'x y z\n1 5 a\n2 3 "\n3 4 "\n': "lines 3 to 4: two quotation marks",
+    "x,y\n1,5\n2,3\0\0\0\0007\n3,4\n": "line 3 holds a NUL byte",
+    "x y\n1 10 5\n2 20 3\n": "line 2 has 3 fields",
+    '"x","y"\n"1","10","5"\n"2","20","3"\n': "line 2 has 3 fields",
+    "x,y\n202311,1\n202312,2\n202401,4\n": '"202311", which may be a date or a number',
+    "x,y\n11.2023,1\n12.2023,2\n01.2024,4\n": "may be a date or a number",
+    "x,y\nJan-30,1\nJan-31,2\nFeb-01,4\n": "2030 or a day of the month",
+    "x,y\nDec-69,1\nJan-70,2\n": "2069 or a year of the 1900s",
     "x,y\n": "no rows of data",
     "": "is empty",
     "\x1f": "no column",
@@ -220,3 +240,143 @@ def test_one_bad_cell_does_not_hide_a_prediction_column(table):
 def test_the_target_cannot_predict_itself(table):
     with pytest.raises(ValueError, match="is the target"):
         read_predictions(table(CLEAN), "y", ["x", "Y"])
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("month", "11.2023 12.2023 01.2024"),
+        ("Monat", "202311 202312 202401"),
+        ("year_month", "2023.11 2023.12 2024.01"),
+        ("reportPeriod", "112023 122023 012024"),
+        ("date", "2023110100 2023120100 2024010100"),
+        ("t", "20231101000000 20231201000000 20240101000000"),
+        ("t", "Nov-23 Dec-23 Jan-24"),
+        ("t", "2023-Nov 2023-Dec 2024-Jan"),
+    ],
+)
+def test_months_are_dates_however_they_are_written(table, name, cells):
+    rows = "".join(f"{cell};1,5\n" for cell in cells.split())
+    sample = read_sample(table(f"{name};y\n{rows}"))
+    assert list(map(str, sample.as_given(sample.x))) == ["2023-11-01", "2023-12-01", "2024-01-01"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("week", "202351 202352 202401"),
+        ("quarter", "2023.3 2023.4 2024.1"),
+        ("date", "30.01 31.01 01.02"),
+        ("date", "231230 231231 240101"),
+    ],
+)
+def test_other_codes_of_the_calendar_are_numbers_only_on_request(table, name, cells):
+    content = f"{name},y\n" + "".join(f"{cell},1\n" for cell in cells.split())
+    with pytest.raises(ValueError, match="may be a date or a number"):
+        read_sample(table(content))
+    assert read_sample(table(content, decimal="point")).x.tolist() == [*map(float, cells.split())]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("month", "1.2 2.2 4.2"),
+        ("month", "1 2 12"),
+        ("quarter", "2023.5 2023.75 2024"),
+        ("rate", "1.1987 1.2003 1.2051"),
+        ("price", "12000 22000 52000"),
+    ],
+)
+def test_numbers_that_resemble_such_codes_stay_numbers(table, name, cells):
+    sample = read_sample(table(f"{name},y\n" + "".join(f"{cell},1\n" for cell in cells.split())))
+    assert sample.x.tolist() == [*map(float, cells.split())]
+
+
+def test_months_with_a_point_do_not_settle_the_decimal_mark(table):
+    with pytest.raises(ValueError, match="for decimals or for thousands"):
+        read_sample(table("month;y\n11.2023;1.234\n12.2023;2.345\n"))
+
+
+@pytest.mark.parametrize(
+    ("form", "step"),
+    [
+        ("175000000000000000{}", 1),
+        ("1750000000.00000000{}", 1e-9),
+        ("2025-03-01T12:00:00.00000{}", 1e-6),
+        ("2025-03-01 12:00:00.00000000{}Z", 1e-9),
+    ],
+)
+def test_timestamps_keep_their_last_digit(table, form, step):
+    sample = read_sample(table("t,y\n" + "".join(f"{form.format(k)},1\n" for k in (0, 7, 1))))
+    assert sample.x.tolist() == pytest.approx([0, 7 * step, step], rel=1e-15, abs=0)
+
+
+@pytest.mark.parametrize("kind", ["int64", "datetime64[ns]"])
+def test_timestamps_in_parquet_come_back_as_they_were(tmp_path, kind):
+    stamps = (1_750_000_000_000_000_001 + np.array([0, 7, 1])).astype(kind)
+    pl.DataFrame({"t": stamps, "y": [1, 2, 3]}).write_parquet(tmp_path / "t.parquet")
+    sample = read_sample(TableFile(tmp_path / "t.parquet"))
+    assert (sample.as_given(sample.x) == stamps).all()
+
+
+def test_a_position_picks_any_column_and_namesakes_are_told_apart(table):
+    file = table("a,b,b\n1,2,3\n4,5,6\n")
+    sample = read_sample(file, "column 1", "Column 3")
+    assert (sample.x_name, sample.y_name, sample.y.tolist()) == ("a", "b (column 3)", [3, 6])
+    assert read_predictions(file, "a").names == ["b (column 2)", "b (column 3)"]
+    assert read_sample(file, "a", sample.y_name).y.tolist() == [3, 6]
+
+
+@pytest.mark.parametrize(
+    ("mark", "cell"), [("***", "***"), ("n.d.", " N.D."), ("-999", "-999,0"), ("-99.9", "-99,90")]
+)
+@pytest.mark.parametrize("header", ["x;y\n", ""])
+def test_a_mark_given_as_missing_costs_its_row(table, header, mark, cell):
+    sample = read_sample(table(f"{header}7;{cell}\n1;2,5\n3;4\n", missing=(mark,)))
+    assert (sample.y.tolist(), sample.left_out) == ([2.5, 4], 1)
+
+
+def test_typed_cells_can_be_missing_too(tmp_path):
+    days = [datetime(1970, 1, 2), datetime(9999, 12, 31), datetime(1970, 1, 3)]
+    pl.DataFrame({"^d.*$": days, "*": [1, 2, -999]}).write_parquet(tmp_path / "t.parquet")
+    sample = read_sample(TableFile(tmp_path / "t.parquet", missing=("-999", "9999-12-31")))
+    assert (sample.x_name, sample.y_name, sample.x.tolist()) == ("^d.*$", "*", [86_400])
+
+
+def test_rows_above_a_line_of_text_are_not_taken_for_a_preamble(table):
+    with pytest.raises(ValueError, match=r"line 2: .* must be numeric"):
+        read_sample(table("a,7,2\nb,lost,lost\nc,3,4\nd,5,6\ne,7,8\n"))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("x,y\n" + "1,2\n" * 2000 + "1," * 10_001 + "1\n", "line 2002 has 10,002 fields"),
+        ("x,y" + ",z" * 10_000 + "\n1,2\n", "header has 10,002 fields"),
+        ("x,y" + ",z" * 10_000 + "\n1,2" * 2000 + ",3" * 10_000, "cells in 2,000 rows"),
+    ],
+    ids=["row", "header", "both"],
+)
+def test_one_very_wide_line_is_refused_before_any_column_is_built(table, content, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_sample(table(content), "x", "y")
+
+
+def test_a_stray_cell_in_a_sheets_far_corner_moves_no_row_or_column(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, cells in {2: ["x", "y"], 4: [1, 2.5], 9: [2, 7]}.items():
+            sheet.write_row(row, 1, cells)
+        sheet.write("XFD1048576", "end")
+    sample = read_sample(TableFile(tmp_path / "t.xlsx"), "column 2", "y")
+    assert (sample.x_name, sample.y.tolist(), sample.lines.tolist()) == ("x", [2.5, 7], [5, 10])
+
+
+def test_an_endless_stream_is_read_no_further_than_the_limit(monkeypatch):
+    asked = []
+    endless = SimpleNamespace(read=lambda size: asked.append(size) or b"1,2\n" * (size // 4))
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=endless))
+    monkeypatch.setattr("riskbounds.cli.tables.files.MAX_BYTES", 2 << 20)
+    with pytest.raises(ValueError, match="larger than the limit"):
+        read_sample(TableFile(Path("-")))
+    assert sum(asked) == 3 << 20

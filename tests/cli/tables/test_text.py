@@ -1,6 +1,10 @@
 """Long files take a faster route, which must read them just as short ones are read."""
 
+import os
+
 import pytest
+from hypothesis import HealthCheck, example, given, settings
+from hypothesis import strategies as st
 
 from riskbounds.cli.options import TableFile
 from riskbounds.cli.tables import files as table_files
@@ -50,6 +54,29 @@ def long_table(odd_line, delimiter=",", ending="\n"):
 )
 def test_an_odd_line_far_down_is_read_as_in_a_short_file(read, odd_line, delimiter, ending):
     content = long_table(odd_line, delimiter, ending)
+    assert read(content, head_bytes=2000) == read(content, head_bytes=10**6)
+
+
+PIECES = [*'""",,,\n\r\0 .-1', '"1"', '"2.5"', "3", "4.25", "NA", "b", "é", "\r\n", "b,1,2,3\n"]
+
+
+@settings(
+    derandomize=True,
+    deadline=None,
+    max_examples=int(os.environ.get("EXAMPLES", 120)),
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(
+    st.sampled_from(["", "b,1,", "b,1,2,", '"b","1","2",']),
+    st.lists(st.sampled_from(PIECES), max_size=8).map("".join),
+    st.sampled_from(["", "\nb,7,8,9\n"]),
+    st.sampled_from(",;"),
+)
+@example('"b","1","2",', '"4.2', "", ",")
+@example('"b","1","2",', '"', "", ",")
+def test_any_ending_is_read_as_in_a_short_file(read, start, middle, end, delimiter):
+    rows = "".join(f"a,{i},{i / 4},1\n" for i in range(250))
+    content = f"name,x,y,z\n{rows}{start}{middle}{end}".replace(",", delimiter)
     assert read(content, head_bytes=2000) == read(content, head_bytes=10**6)
 
 
