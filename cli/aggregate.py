@@ -43,7 +43,7 @@ def command(
     from riskbounds.verify.aggregate.result import screen, select_or_combine
 
     with output(
-        "aggregate", out, as_json, label=table.path.stem, inputs=[table.path], extras=[WEIGHTS]
+        "aggregate", out, as_json, label=table.label, inputs=[table.path], extras=[WEIGHTS]
     ) as run:
         target, predictions, y_name, names, left_out, notes = read_predictions(table, y, columns)
         if not columns:

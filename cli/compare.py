@@ -48,7 +48,7 @@ def command(
     from riskbounds.verify.compare import compare
 
     with output(
-        "compare", out, as_json, label=table.path.stem, inputs=[table.path], extras=[CURVES, DRAWS]
+        "compare", out, as_json, label=table.label, inputs=[table.path], extras=[CURVES, DRAWS]
     ) as run:
         sample = read_sample(table, x, y)
         chosen = table.as_options() | {"x": sample.x_name, "y": sample.y_name}

@@ -42,7 +42,7 @@ def command(
     from riskbounds.verify.fit import fit
 
     with output(
-        "fit", out, as_json, label=table.path.stem, inputs=[table.path], extras=[FITTED]
+        "fit", out, as_json, label=table.label, inputs=[table.path], extras=[FITTED]
     ) as run:
         sample = read_sample(table, x, y, weight)
         chosen = table.as_options() | {"x": sample.x_name, "y": sample.y_name, "weight": weight}

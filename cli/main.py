@@ -2,8 +2,10 @@
 
 import logging
 import os
+import sys
 import traceback
 import warnings
+from collections import Counter
 from importlib import import_module
 from typing import Any
 
@@ -67,6 +69,23 @@ class Commands(click.Group):
             command.params.append(SHOW_TRACEBACK)
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(click.Context(command, ctx, name), words)
+        return name, command, words
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # A closed stream becomes an empty one. Opened in order, each takes its own descriptor.
+        for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+            if getattr(sys, name) is None:
+                descriptor = os.open(os.devnull, os.O_RDWR)
+                os.set_inheritable(descriptor, True)
+                setattr(sys, name, os.fdopen(descriptor, mode))
+        return super().main(*args, **kwargs)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
@@ -98,6 +117,20 @@ class Commands(click.Group):
             ctx.exit(INTERRUPTED)
         finally:
             logging.disable(logging.NOTSET)
+
+
+def _refuse_repeats(ctx: click.Context, words: list[str]) -> None:
+    """click would keep the last of an option's values, and drop the others in silence."""
+    *_, given = ctx.command.make_parser(ctx).parse_args(list(words))
+    for option, times in Counter(given).items():
+        if (
+            times > 1
+            and isinstance(option, click.Option)
+            and not (option.multiple or option.is_flag)
+        ):
+            raise InputError(
+                f"{option.opts[0]} takes one value, but is given {times} times. Give it once."
+            )
 
 
 def _is_interrupt(error: BaseException | None) -> bool:

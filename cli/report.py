@@ -14,7 +14,7 @@ from riskbounds.estimators.core.errors import InputError
 @options.as_json
 def command(saved: Path, out: Path | None, as_json: bool) -> None:
     """Draw a saved result again, from its result.json or the folder that holds it."""
-    from riskbounds.cli.output.run import default_folder, output
+    from riskbounds.cli.output.run import output
     from riskbounds.reports.files import RESULT, command_of
     from riskbounds.verify.records import decode
 
@@ -25,9 +25,15 @@ def command(saved: Path, out: Path | None, as_json: bool) -> None:
     except InputError as error:
         raise InputError(f"{saved}: {error}") from error
     label = saved.absolute().parent.name if saved.name == RESULT else saved.stem
-    out = out or default_folder("report", label)
-    in_place = (out / RESULT).exists() and (out / RESULT).samefile(saved)
+    in_place = out is not None and (out / RESULT).exists() and (out / RESULT).samefile(saved)
     with output(
-        command_of(result), out, as_json, inputs=[saved], compiles=False, redraw=in_place
+        "report",
+        out,
+        as_json,
+        label=label,
+        inputs=[saved],
+        compiles=False,
+        redraw=in_place,
+        tag=command_of(result),
     ) as run:
         run.save(result)

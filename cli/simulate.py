@@ -61,7 +61,9 @@ def _choice(name: str, values: list[str], description: str) -> Callable[[F], F]:
     help="Whether to measure the bands of estimators that have predict_interval.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-@click.option("--resume", is_flag=True, help="Go on from the cells that an earlier run finished.")
+@click.option(
+    "--resume", is_flag=True, help="Refuse to start if the cells in the folder are another study's."
+)
 @options.seed
 @options.jobs
 @options.out
@@ -73,19 +75,22 @@ def command(
 
     Repeat --truth, --estimator, --n, --design or --noise to cross several values.
     """
-    from riskbounds.cli.output import checkpoint
+    from riskbounds.cli.output.checkpoint import Checkpoint
     from riskbounds.cli.output.run import output, progress
+    from riskbounds.reports.text import one_line
     from riskbounds.verify.records import package_versions
     from riskbounds.verify.simulate import Simulation
 
-    with output("simulate", out, as_json, label="-".join(plan["truth"])) as run:
+    with output("simulate", out, as_json, label="; ".join(plan["truth"])) as run:
         study = Simulation(**plan)
         identity = study.options | {"seed": study.seed, "the estimators' code": study.fingerprint()}
         identity |= {f"the version of {k}": v for k, v in package_versions().items()}
-        tallies = []
-        if resume and run.checkpoint.exists():
-            tallies = checkpoint.load(run.checkpoint, identity)
-        if resume:
+        checkpoint = Checkpoint(run.checkpoint, identity, resume)
+        tallies = checkpoint.tallies
+        if checkpoint.others:
+            change = one_line(checkpoint.change(checkpoint.others[-1]["identity"]))
+            click.echo(f"Keeping the checkpoint of an unfinished study, where {change}.", err=True)
+        if resume or tallies:
             click.echo(f"Resuming with {len(tallies)} of {len(study.cells)} cells done.", err=True)
         done, total = sum(t.reps for t in tallies), sum(cell.reps for cell in study.cells)
         with progress("Simulating") as advance:
@@ -98,5 +103,6 @@ def command(
             step(0)
             for tally in study.tallies(len(tallies), jobs, scheduler, step):
                 tallies.append(tally)
-                checkpoint.save(run.checkpoint, identity, tallies)
+                checkpoint.save(unfinished=True)
         run.save(study.result(tallies))
+        checkpoint.save(unfinished=False)

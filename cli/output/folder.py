@@ -16,6 +16,7 @@ import msgspec
 from riskbounds.estimators.core.errors import InputError
 
 MANIFEST = ".riskbounds-files.json"
+SCRATCH = ".riskbounds-"  # And eight characters, in the name of a temporary folder.
 MOST_CHECKSUMMED = 64 << 20
 
 # Text, bytes, or a function that writes the file at the path it is given.
@@ -31,13 +32,11 @@ class Folder:
         # Standard input, when it is redirected from a file, is /dev/stdin.
         sources = (Path("/dev/stdin") if str(source) == "-" else source for source in inputs)
         self._inputs = [source for source in sources if source.exists()]
-        self._check_writable()
         self._check_free(names)
 
     def write(self, files: Mapping[str, Content], keep_others: bool = False) -> None:
         """Put `files` in place once all are whole, and remove an earlier run's other files."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.path, prefix=".riskbounds-") as scratch:
+        with tempfile.TemporaryDirectory(dir=self.path, prefix=SCRATCH) as scratch:
             for name, content in files.items():
                 _write(Path(scratch, name), content)
             self._check_free(files)
@@ -56,16 +55,6 @@ class Folder:
     def is_input(self, name: str) -> bool:
         file = self.path / name
         return file.exists() and any(file.samefile(source) for source in self._inputs)
-
-    def _check_writable(self) -> None:
-        path = self.path.absolute()
-        nearest = next(folder for folder in (path, *path.parents) if os.path.lexists(folder))
-        try:
-            tempfile.TemporaryFile(dir=nearest).close()
-        except OSError as error:
-            raise InputError(
-                f"cannot write to {self.path} ({error.strerror}). Choose another folder with --out."
-            ) from error
 
     def _check_free(self, names: Iterable[str]) -> None:
         manifest = self._manifest()
@@ -101,7 +90,7 @@ class Folder:
 
 def write_atomically(path: Path, content: Content) -> None:
     """Replace `path`, so that a kill at any moment leaves the old file or the new one."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".riskbounds-") as scratch:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=SCRATCH) as scratch:
         _write(Path(scratch, path.name), content)
         Path(scratch, path.name).replace(path)
 

@@ -5,9 +5,10 @@
             result = ...  # Calls advance(done, total).
         run.save(result, {"a.csv": csv_file({"x": x, "fitted": fitted})})
 
-Entering checks the folder, before any work. Leaving prints the summary, or the JSON.
+Entering locks and checks the folder, before any work. Leaving prints the summary, or the JSON.
 """
 
+import csv
 import os
 import re
 import sys
@@ -19,6 +20,7 @@ from typing import Any
 
 import click
 
+from riskbounds.cli.output.claim import claim, claim_default
 from riskbounds.cli.output.folder import Content, Folder
 from riskbounds.reports.files import REPORT, RESULT, file_names, files
 from riskbounds.reports.summary import summary
@@ -41,7 +43,6 @@ class Run:
     @property
     def checkpoint(self) -> Path:
         """A file in the folder for unfinished work. Only its command writes or removes it."""
-        self._folder.path.mkdir(parents=True, exist_ok=True)
         return self._folder.path / CHECKPOINT
 
     def save(self, result: Result, extras: Mapping[str, Content] | None = None) -> None:
@@ -51,12 +52,6 @@ class Run:
             del contents[RESULT]
         self._folder.write(contents, keep_others=self._redraw)
         self.result = result
-
-
-def default_folder(command: str, label: str = "") -> Path:
-    """riskbounds-out/<command>-<label>, with only what is safe in a file name."""
-    label = "stdin" if label == "-" else label
-    return Path("riskbounds-out", re.sub(r"[^\w.]+", "-", f"{command}-{label}")[:60].strip("-."))
 
 
 @contextmanager
@@ -70,17 +65,18 @@ def output(
     extras: Sequence[str] = (),
     compiles: bool = True,
     redraw: bool = False,
+    tag: str = "",
 ) -> Iterator[Run]:
-    """The frame of a command whose result is tagged `command`.
+    """The frame of a command. Its result is tagged `command`, unless `tag` says otherwise.
 
     `label` names the default folder. `inputs` are never replaced. `extras` names the other files
     that it may save. Without `compiles`, numba is not imported. With `redraw`, the folder's
     result.json is the input, so it stays, and so do the files saved with it.
     """
-    names = [name for name in (*file_names(command), *extras) if not (redraw and name == RESULT)]
-    folder = Folder(out or default_folder(command, label), names, inputs)
-    run = Run(folder, redraw)
+    names = {*file_names(tag or command), *extras} - ({RESULT} if redraw else set())
     with ExitStack() as stack:
+        path = stack.enter_context(claim(out) if out else claim_default(command, label, inputs))
+        run = Run(Folder(path, sorted(names), inputs), redraw)
         stack.enter_context(_stdout_to_stderr())
         if compiles:
             stack.callback(announce_compiling())
@@ -91,7 +87,7 @@ def output(
         click.echo(encode(run.result))
     else:
         summary(run.result, sys.stdout)
-        click.echo(f"\nReport: {one_line(str(folder.path / REPORT))}")
+        click.echo(f"\nReport: {one_line(str(path / REPORT))}")
 
 
 @contextmanager
@@ -119,15 +115,18 @@ def csv_file(columns: Mapping[str, Any]) -> Content:
     import polars as pl
 
     def write(path: Path) -> None:
-        names = pl.Series(list(columns), dtype=pl.String).str.replace(FORMULA, "'${1}")
+        names = [re.sub(FORMULA, r"'\1", name) for name in columns]
+        # polars would take a name such as * for a pattern, so it sees none of them.
         frame = pl.DataFrame(
-            pl.Series(name, values, strict=False)
-            for name, values in zip(names, columns.values(), strict=True)
+            pl.Series(str(i), values, strict=False) for i, values in enumerate(columns.values())
         )
         frame = frame.with_columns(pl.col(pl.String).str.replace(FORMULA, "'${1}")).fill_nan(None)
         # Excel needs the byte-order mark to read UTF-8; plain ASCII is better off without.
-        marked = not "".join(names).isascii()
-        frame.write_csv(path, include_bom=marked, datetime_format="%Y-%m-%dT%H:%M:%S%.f")
+        encoding = "utf-8" if "".join(names).isascii() else "utf-8-sig"
+        with path.open("w", encoding=encoding, newline="") as file:
+            csv.writer(file, lineterminator="\n").writerow(names)
+        with path.open("ab") as rows:
+            frame.write_csv(rows, include_header=False, datetime_format="%Y-%m-%dT%H:%M:%S%.f")
 
     return write
 

@@ -3,6 +3,7 @@ import sys
 import warnings
 from pathlib import Path
 
+import click
 import numba
 import pytest
 from click.testing import CliRunner
@@ -61,3 +62,26 @@ def test_compiling_is_announced_once_and_only_when_it_happens(tmp_path, capfd):
         with output("fit", tmp_path, False):
             kernel(1), kernel(1.0)
         assert capfd.readouterr().err.count("Compiling") == announcements
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_option_that_takes_one_value_refuses_a_second(name):
+    options = [p for p in main.get_command(None, name).params if isinstance(p, click.Option)]
+    single = [option.opts[0] for option in options if not (option.is_flag or option.multiple)]
+    assert single
+    for option in single:
+        run = CliRunner().invoke(main, [name, option, "1", f"{option}=2"])
+        assert (run.exit_code, f"{option} takes one value" in run.stderr) == (2, True)
+
+
+def test_closed_streams_are_empty_ones(tmp_path):
+    def shell(words):
+        program = Path(sys.executable).with_name("riskbounds")
+        return subprocess.run(
+            ["sh", "-c", f"'{program}' {words}"], cwd=tmp_path, capture_output=True
+        )
+
+    saved = Path(__file__).parents[1] / "saved" / "aggregate.json"
+    assert shell(f"report '{saved}' --out out <&- >&- 2>&-").returncode == 0
+    assert (tmp_path / "out" / "report.html").exists()
+    assert b"standard input is empty" in shell("fit - <&-").stderr

@@ -51,8 +51,8 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def simulate(*arguments):
-    return CliRunner().invoke(main, ["simulate", "--jobs", "1", "--out", "out", *arguments])
+def simulate(*arguments, jobs="1"):
+    return CliRunner().invoke(main, ["simulate", "--jobs", jobs, "--out", "out", *arguments])
 
 
 def saved():
@@ -62,7 +62,7 @@ def saved():
 def test_a_regressor_from_the_current_folder_gets_its_risk_coverage_and_ratio(folder):
     line = "sklearn.linear_model:LinearRegression"
     study = ["--estimator", "models:Mean", "--estimator", line, "--n", "50", "--reps", "600"]
-    assert simulate("--truth", "0", "--sigma", "1", "--jobs", "2", *study).exit_code == 0
+    assert simulate("--truth", "0", "--sigma", "1", *study, jobs="2").exit_code == 0
     mean, linear = saved()["cells"]
     assert abs(mean["risk"] - 1 / 50) < 4 * mean["risk_se"]
     assert abs(mean["coverage"]["mean"] - 0.95) < 4 * mean["coverage"]["se"]
@@ -121,22 +121,28 @@ def test_bad_options_get_one_line_before_any_work(folder, options, cause):
     assert not Path("out").exists()
 
 
-def test_a_killed_run_resumes_to_the_same_numbers_and_only_with_the_same_options(folder):
+def test_a_killed_run_takes_its_workers_along_and_resumes_to_the_same_numbers(folder):
     study = ["--truth", "x", "--estimator", "models:Mean", "--n", "40", "--n", "41"]
     Path("stall").touch()
     program = Path(sys.executable).with_name("riskbounds")
-    with subprocess.Popen([program, "simulate", "--jobs", "1", "--out", "out", *study]) as process:
+    command = [program, "simulate", "--jobs", "2", "--out", "out", *study]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
         while not Path("out", CHECKPOINT).exists() and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(signal.SIGKILL)
-    Path("stall").unlink()
+        try:
+            process.communicate(timeout=60)  # The pipe closes when the last worker has gone.
+        finally:
+            Path("stall").unlink()
 
     refused = simulate(*study, "--resume", "--sigma", "0.2")
     assert refused.exit_code == 2
     assert "sigma was 0.1 and is now 0.2" in refused.stderr
-    assert "1 of 2 cells done" in simulate(*study, "--resume").stderr
+    assert "Keeping the checkpoint" in simulate(*study, "--sigma", "0.2").stderr
+    assert "1 of 2 cells done" in simulate(*study).stderr
     resumed = saved()["cells"]
-    simulate(*study)
+    assert "2 of 2 cells done" in simulate(*study, "--resume").stderr
+    assert "Resuming" not in simulate(*study).stderr
     assert saved()["cells"] == resumed
 
     Path("models.py").write_text(MODELS + "# Changed.")

@@ -1,5 +1,6 @@
 """Calls in worker processes, so that one that hangs or crashes costs only its own result."""
 
+import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from loky import ProcessPoolExecutor
 
 from riskbounds.estimators.core.errors import InputError
+from riskbounds.verify.engine.backends import end_with
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -31,7 +33,9 @@ class _Lane:
         self.start()
 
     def start(self) -> None:
-        self.pool = ProcessPoolExecutor(max_workers=1, env=ONE_THREAD)
+        self.pool = ProcessPoolExecutor(
+            max_workers=1, env=ONE_THREAD, initializer=end_with, initargs=(os.getpid(),)
+        )
         self.submit(self.prepare)
 
     def submit(self, call: Call) -> None:

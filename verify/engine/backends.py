@@ -1,9 +1,12 @@
 """Where simulation tasks run: in this process, in local workers, or on a Dask cluster."""
 
+import os
 import sys
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, CancelledError
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -14,6 +17,7 @@ from riskbounds.estimators.core.errors import InputError
 
 T = TypeVar("T")
 CONNECT_SECONDS = 10
+DIED = "a worker process died: an estimator crashed it, or memory ran out."
 IN_FLIGHT = 8  # Tasks submitted ahead for each thread of a cluster.
 
 
@@ -29,6 +33,18 @@ def _on_one_thread(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         return function(*arguments)
 
 
+def end_with(parent: int) -> None:
+    """In a worker: exit as soon as the parent process has gone, however that ended."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.getpid() != parent:
+        threading.Thread(target=watch, daemon=True).start()
+
+
 def in_order(
     function: Callable[..., T], calls: Iterable[tuple[Any, ...]], jobs: int, scheduler: str | None
 ) -> Generator[T, None, None]:
@@ -36,21 +52,24 @@ def in_order(
     if scheduler is not None:
         yield from _on_cluster(function, calls, scheduler)
     else:
-        parallel = Parallel(jobs, return_as="generator", max_nbytes=None)
+        parallel = Parallel(
+            jobs,
+            return_as="generator",
+            max_nbytes=None,
+            initializer=end_with,
+            initargs=(os.getpid(),),
+        )
         try:
             yield from parallel(delayed(_on_one_thread)(function, call) for call in calls)
         except BrokenExecutor as error:
-            raise InputError(
-                "a worker process died: an estimator crashed it, or memory ran out. "
-                "Try fewer jobs or a smaller n."
-            ) from error
+            raise InputError(f"{DIED} Try fewer jobs or a smaller n.") from error
 
 
 def _on_cluster(
     function: Callable[..., T], calls: Iterable[tuple[Any, ...]], scheduler: str
 ) -> Generator[T, None, None]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InputError(
             'a scheduler needs Dask. Install the extra: pip install ".[cluster]" in a clone.'
@@ -61,17 +80,39 @@ def _on_cluster(
         raise InputError(
             f"no Dask scheduler answered at {scheduler} ({error}). Check the address."
         ) from error
-    with client:
+
+    def await_workers() -> None:
         try:
             client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)
         except TimeoutError:
             raise InputError(f"the scheduler at {scheduler} has no workers. Start one.") from None
-        window = IN_FLIGHT * sum(client.nthreads().values())
-        pending: deque[Any] = deque()
-        for call in calls:
-            # Bound in a partial, so that Dask does not search the arguments for its own keys.
-            pending.append(client.submit(partial(_on_one_thread, function, call), pure=False))
-            if len(pending) > window:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+
+    def result(future: Any) -> Any:
+        while True:
+            try:
+                return future.result(timeout=CONNECT_SECONDS)
+            except TimeoutError:
+                if future.status == "error":
+                    raise
+                await_workers()  # With none left, Dask would wait for ever.
+
+    with client:
+        try:
+            await_workers()
+            window = IN_FLIGHT * sum(client.nthreads().values())
+            pending: deque[Any] = deque()
+            for call in calls:
+                # Bound in a partial, so that Dask does not search the arguments for its own keys.
+                pending.append(client.submit(partial(_on_one_thread, function, call), pure=False))
+                if len(pending) > window:
+                    yield result(pending.popleft())
+            while pending:
+                yield result(pending.popleft())
+        except KilledWorker as error:
+            raise InputError(f"{DIED} Try a smaller n, or see the worker's log.") from error
+        except InputError:
+            raise
+        except Exception as error:  # Dask has many errors for a connection that has gone.
+            if client.status == "running" and not isinstance(error, CancelledError | OSError):
+                raise
+            raise InputError(f"the scheduler at {scheduler} was lost. Start it again.") from error

@@ -109,6 +109,12 @@ def module_of(name: str) -> str:
     return module.removesuffix(".py").replace(os.sep, ".").lstrip(".")
 
 
+def is_local(module: str) -> bool:
+    """Whether the module, or its package, lies in the current folder."""
+    home = module.partition(".")[0]
+    return Path(f"{home}.py").exists() or Path(home).is_dir()
+
+
 def _load(name: str) -> Any:
     """The object that `module:name` stands for. The current folder is searched first."""
     if not module_of(name):
@@ -124,8 +130,7 @@ def _load(name: str) -> Any:
         raise InputError(
             f"the estimator {name!r} does not import: {type(error).__name__}: {error}"
         ) from error
-    home = module.__name__.partition(".")[0]
-    if Path(f"{home}.py").exists() or Path(home).is_dir():  # A cluster's workers lack it.
+    if is_local(module.__name__):  # A cluster's workers lack it.
         cloudpickle.register_pickle_by_value(module)
     return found
 

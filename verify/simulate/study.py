@@ -14,7 +14,13 @@ from joblib import cpu_count
 from riskbounds.estimators.core.errors import InputError
 from riskbounds.verify import engine
 from riskbounds.verify.records import SimulateResult
-from riskbounds.verify.simulate.estimators import BUILT_IN, as_callable, kind_of, module_of
+from riskbounds.verify.simulate.estimators import (
+    BUILT_IN,
+    as_callable,
+    is_local,
+    kind_of,
+    module_of,
+)
 from riskbounds.verify.simulate.problems import DESIGNS, NOISES, Regression, fixed_design
 from riskbounds.verify.simulate.result import result
 from riskbounds.verify.simulate.truths import Truth, evaluate, name_of
@@ -97,9 +103,10 @@ class Simulation:
         }
 
     def fingerprint(self) -> int:
-        """A checksum of the files that define the user's estimators."""
-        names = (name for name in self.estimators if name not in BUILT_IN)
-        modules = (sys.modules.get(module_of(name)) for name in names)
+        """A checksum of the user's estimators' modules, and of those loaded from this folder."""
+        names = [module_of(name) for name in self.estimators if name not in BUILT_IN]
+        names += filter(is_local, sorted(sys.modules) if names else ())
+        modules = map(sys.modules.get, dict.fromkeys(names))
         files = (Path(file) for module in modules if (file := getattr(module, "__file__", None)))
         return zlib.crc32(b"".join(file.read_bytes() for file in files))
 

@@ -2,11 +2,14 @@ import csv
 import json
 import os
 import subprocess
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from riskbounds.cli.output.run import csv_file, default_folder, output
+from riskbounds.cli.output.claim import default_folder
+from riskbounds.cli.output.run import csv_file, output
 from riskbounds.verify.records import SimulateResult
 
 
@@ -127,3 +130,36 @@ def test_text_in_a_csv_is_no_formula_and_numbers_keep_every_digit(tmp_path):
     csv_file({"=1+1": np.array([-1 / 3, np.nan]), "é": ["@SUM(A1)", 'a,"b"']})(tmp_path / "a.csv")
     rows = list(csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
     assert rows == [["'=1+1", "é"], [repr(-1 / 3), "'@SUM(A1)"], ["", 'a,"b"']]
+
+
+def test_subjects_with_one_short_name_keep_their_own_default_folders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tables = [tmp_path / folder / "t.csv" for folder in "ab"]
+    for table in tables:
+        table.parent.mkdir()
+        table.touch()
+    for _ in range(2):
+        for truth in ("x**2", "-x**2", "x+2"):
+            run(None, title=truth, label=truth)
+        for table in tables:
+            run(None, title=table.parent.name, label="t", inputs=[table])
+    saved = tmp_path.glob("riskbounds-out/*/result.json")
+    titles = {file.parent.name[9:]: json.loads(file.read_bytes())["title"] for file in saved}
+    assert titles == {"x-2": "x**2", "x-2-2": "-x**2", "x-2-3": "x+2", "t": "a", "t-2": "b"}
+
+
+def test_a_folder_in_use_is_refused_if_named_and_passed_over_if_not(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with output("simulate", None, False, compiles=False) as first:
+        with pytest.raises(ValueError, match="another run is writing"):
+            run(first.checkpoint.parent)
+        run(None)
+    assert [folder.name for folder in tmp_path.glob("*/*")] == ["simulate-2"]
+
+
+def test_a_run_removes_the_temporary_folder_of_a_killed_one(tmp_path):
+    dead = Path(tempfile.mkdtemp(dir=tmp_path, prefix=".riskbounds-"))
+    (dead / "fitted.csv").write_text("half")
+    (tmp_path / ".riskbounds-mine").mkdir()
+    run(tmp_path)
+    assert [path.name for path in tmp_path.iterdir() if path.is_dir()] == [".riskbounds-mine"]

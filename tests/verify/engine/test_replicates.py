@@ -102,6 +102,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_numbers():
             os.kill(workers[0].pid, signal.SIGKILL)
             found += tallies
             assert len(client.nthreads()) == 1
+            cluster.scheduler.allowed_failures = 0
+            with pytest.raises(ValueError, match="a worker process died"):
+                engine.run(cells[:1], {"crashes": lambda x, y: os._exit(1)}, scheduler=address)
         finally:
             for worker in workers:
                 worker.kill()
