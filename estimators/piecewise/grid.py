@@ -51,7 +51,7 @@ def legendre(u: Floats, degree: int) -> Floats:
 
 def coarser(m: int, degree: int) -> tuple[Indices, Floats]:
     """Which of m // 2 intervals holds the centre of each of m, and the change of basis."""
-    nodes, projector = _quadrature(degree)
+    nodes, projector = quadrature(degree)
     ratio, intervals = (m // 2) / m, np.arange(m)
     parents = (2 * intervals + 1) * (m // 2) // (2 * m)
     inside = (intervals[:, None] + nodes) * ratio - parents[:, None]
@@ -59,7 +59,8 @@ def coarser(m: int, degree: int) -> tuple[Indices, Floats]:
 
 
 @lru_cache(maxsize=32)
-def _quadrature(degree: int) -> tuple[Floats, Floats]:
+def quadrature(degree: int) -> tuple[Floats, Floats]:
+    """Points of [0, 1], and the matrix from a polynomial's values there to its coefficients."""
     nodes, weights = leggauss(degree + 1)
     return (nodes + 1) / 2, legendre((nodes + 1) / 2, degree) * weights[:, None] / 2
 

@@ -8,6 +8,7 @@ and `powers`, the degree of each term along each axis. Cells are numbered in C o
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from riskbounds.estimators.core.inputs import Floats, Indices
 from riskbounds.estimators.core.jit import kernel
@@ -61,6 +62,16 @@ def _expand(
 
 
 @kernel
+def cells_of(X: Floats, box: Floats, m: int) -> Indices:
+    """Each row's cell."""
+    cells, constant = np.empty(len(X), np.int64), np.zeros((1, X.shape[1]), np.int64)
+    _, legendre, basis = _workspace(constant)
+    for start in range(0, len(X), BLOCK):
+        _expand(X[start : start + BLOCK], box, m, constant, cells[start:], legendre, basis)
+    return cells
+
+
+@kernel
 def cell_sums(
     X: Floats, y: Floats, w: Floats, box: Floats, m: int, powers: Indices, depth: int
 ) -> Floats:
@@ -108,12 +119,8 @@ def evaluate(
     powers: Indices,
     coefficients: Floats,
     inverses: Floats,
-    limits: Floats,
 ) -> Floats:
-    """The fit at each row; below it, if there are `inverses`, the leverage of a unit weight.
-
-    If there are `limits`, each cell's values are held between its two.
-    """
+    """The fit at each row; below it, if there are `inverses`, the leverage of a unit weight."""
     n, terms = len(X), len(powers)
     result = np.empty((2 if len(inverses) else 1, n))
     cell, legendre, basis = _workspace(powers)
@@ -132,29 +139,26 @@ def evaluate(
                 copies = 1.0 if a == b else 2.0
                 for i in range(rows):
                     leverage[i] += copies * source[np.uint64(cell[i])] * left[i] * right[i]
-        for i in range(rows if len(limits) else 0):
-            values[i] = min(max(values[i], limits[cell[i], 0]), limits[cell[i], 1])
     return result
 
 
 @kernel
-def solve(sums: Floats, coefficients: Floats, limit: float) -> tuple[Floats, int]:
+def solve(sums: Floats, coefficients: Floats, limit: float) -> tuple[Floats, NDArray[np.bool_]]:
     """Correct each cell's `coefficients`, in place, by least squares on their residuals.
 
     Terms enter in order of degree, each made orthogonal on the rows to those before it. One whose
     root mean square over the cell would pass `limit` is left out; a NaN limit stands for REACH
     times the residuals'. Returns each cell's inverse Gram matrix on the terms that entered (lower
-    triangle), and the number of cells that left one out.
+    triangle), and which cells left one out.
     """
     cells, terms = coefficients.shape
     inverses = np.zeros((cells, terms, terms))
     gram, moments = np.empty((terms, terms)), np.empty(terms)
     q, gram_q = np.empty((terms, terms)), np.empty((terms, terms))
-    thin = 0
+    thin = np.ones(cells, np.bool_)
     for c in range(cells):
         mass = sums[c, 1, 1]
         if mass < 1e-290:
-            thin += 1
             continue
         squares = sums[c, 0, 0] / mass
         for a in range(terms):
@@ -182,7 +186,7 @@ def solve(sums: Floats, coefficients: Floats, limit: float) -> tuple[Floats, int
                 for a in range(terms):
                     gram_q[kept, a] /= on_rows
                 kept += 1
-        thin += kept < terms
+        thin[c] = kept < terms
     return inverses, thin
 
 

@@ -17,8 +17,8 @@ from riskbounds.estimators.piecewise.grid import (
     search_cells,
     term_powers,
 )
-from riskbounds.estimators.piecewise.kernels import evaluate, extent
-from riskbounds.estimators.piecewise.least_squares import LeastSquares
+from riskbounds.estimators.piecewise.kernels import extent
+from riskbounds.estimators.piecewise.least_squares import LeastSquares, Pieces
 from riskbounds.estimators.piecewise.projection import Projection, check_uniform, refuse
 
 
@@ -33,9 +33,10 @@ class PiecewisePolynomial(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         degree: The total degree r. None takes ⌈β⌉ − 1 from `smoothness`.
         cells: The number m along each axis, or "auto": from `smoothness` if that is given, and
             otherwise by leave-one-out cross-validation.
-        method: "least-squares" suits any design; what a cell's rows cannot determine comes from a
-            coarser grid. "projection" estimates each coefficient by a sample mean, as the Hölder
-            note does, and refuses rows that plainly are not uniform on the unit cube.
+        method: "least-squares" suits any design: a cell with as many rows as terms has the fitted
+            values of least squares, and what its rows cannot determine comes from a coarser grid.
+            "projection" estimates each coefficient by a sample mean, as the Hölder note does, and
+            refuses rows that plainly are not uniform on the unit cube.
         smoothness: The Hölder exponent β, for the note's rule m = ⌈n^(1/(2β+d))⌉.
         box: `(low, high)`, each a number or one for each column: the region that is divided. By
             default it is the rows' bounding box, or the unit cube for "projection".
@@ -45,7 +46,7 @@ class PiecewisePolynomial(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         coef_: Shape (m^d, M), cells in C order. The basis is orthonormal under the uniform law on
             each cell, so column 0 holds the cells' mean values.
         powers_: Shape (M, d): each term's Legendre degree along each axis.
-        thin_cells_: How many cells took some term from a coarser fit.
+        thin_cells_: How many cells took some term from a coarser fit, away from their rows.
         limits_: Shape (m^d, 2), or empty: the bounds that keep least squares, inside the box,
             within y's range widened by itself on each side.
         cv_scores_: The score of each number of cells tried, if they were cross-validated.
@@ -103,25 +104,22 @@ class PiecewisePolynomial(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if scores:  # The coarsest of the grids that only rounding tells apart.
             cells = min(m for m, score in scores.items() if score <= min(scores.values()) + 1e-24)
         if isinstance(fits, Projection):
-            coefficients, thin, limits = fits.fit(cells), 0, np.empty((0, 2))
+            pieces, thin = Pieces(fits.box, cells, powers, fits.fit(cells)), 0
         else:
-            coefficients, _, thin = fits.fit(cells)
-            limits = fits.limits(cells, (low - offset) / spread, (high - offset) / spread)
+            pieces = fits.pieces(cells, (low - offset) / spread, (high - offset) / spread)
+            thin = int(np.count_nonzero(fits.fit(cells).thin))
 
-        self.coef_ = coefficients * spread
-        self.coef_[:, 0] += offset
+        self._pieces = pieces.rescaled(spread, offset)
+        self.coef_, self.limits_ = self._pieces.polynomials(), self._pieces.limits
         self.cells_, self.degree_, self.box_, self.powers_ = cells, degree, box, powers.copy()
-        self.thin_cells_, self.limits_ = thin, limits * spread + offset
+        self.thin_cells_ = thin
         self.cv_scores_ = {m: score * spread * spread for m, score in scores.items()}
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
         if not hasattr(self, "coef_"):
             check_is_fitted(self, "coef_")
-        X = self._columns(X, reset=False)
-        grid = _frame(self.box_), self.cells_, self.powers_
-        values = evaluate(X, *grid, self.coef_, np.empty((0, 0, 0)), self.limits_)[0]
-        return as_floats(values, "the prediction")
+        return as_floats(self._pieces.at(self._columns(X, reset=False)), "the prediction")
 
     def _columns(self, X: Any, reset: bool) -> Floats:
         # scikit-learn's checks cost more than a small fit, and a plain array needs few of them.

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from flint import fmpq, fmpq_mat
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -310,3 +311,45 @@ def test_a_fit_needs_less_memory_than_two_copies_of_y(rng):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2 * y.nbytes
+
+
+def exact_fit(X, y, w, r):
+    """Least squares from the normal equations in rational arithmetic."""
+    rational = np.vectorize(lambda value: fmpq(*float(value).as_integer_ratio()), otypes=[object])
+    A = np.prod(rational(X)[:, None, :] ** powers(X.shape[1], r).astype(object), axis=2)
+    plain, weighted = fmpq_mat(A.tolist()), fmpq_mat((A.T * rational(w)).tolist())
+    solution = (weighted * plain).solve(weighted * fmpq_mat(rational(y[:, None]).tolist()))
+    return np.array([float(value) for value in (plain * solution).entries()])
+
+
+@pytest.mark.parametrize("cells", [1, 3])
+@pytest.mark.parametrize(
+    ("r", "design"),
+    [
+        (3, lambda rng: np.r_[rng.random(100), 300][:, None]),
+        (5, lambda rng: np.r_[rng.random(100), -1e7, 1e4][:, None]),
+        (8, lambda rng: rng.lognormal(0, 2, (150, 1))),
+        (4, lambda rng: np.repeat([0, 0.01, 0.1, 1, 1000], 3)[:, None]),
+        (2, lambda rng: np.r_[rng.random((100, 2)), [[300, 500]]]),
+        (3, lambda rng: rng.lognormal(0, 2, (150, 2))),
+    ],
+    ids=["outlier", "outliers", "log-normal", "doses", "outlier in a plane", "skewed plane"],
+)
+def test_rows_that_determine_a_cells_polynomial_get_least_squares(rng, r, design, cells):
+    X = design(rng)
+    y = np.sin(3 * np.arctan(X.sum(axis=1))) + 0.1 * rng.standard_normal(len(X))
+    w = rng.uniform(0.5, 2, len(X))
+    fitted = PiecewisePolynomial(r, cells).fit(X, y, w).predict(X)
+    index = np.minimum((X - X.min(axis=0)) / np.ptp(X, axis=0) * cells // 1, cells - 1)
+    rows = (index == np.median(index, axis=0)).all(axis=1)
+    if len(np.unique(X[rows], axis=0)) < len(powers(X.shape[1], r)):
+        r = len(np.unique(X[rows])) - 1
+    assert_allclose(fitted[rows], exact_fit(X[rows], y[rows], w[rows], r), rtol=0, atol=1e-7)
+
+
+def test_a_cubic_with_one_far_row_is_found_everywhere_and_in_the_coefficients():
+    x, fresh = np.r_[np.linspace(0, 1, 100), 300][:, None], np.array([[-5.0], [0.5], [150], [400]])
+    cubic = np.polynomial.Polynomial([1, -2, 0.5, 3])
+    model = PiecewisePolynomial(3, 1).fit(x, cubic(x[:, 0]))
+    assert_allclose(model.predict(fresh), cubic(fresh[:, 0]), rtol=1e-5)
+    assert model.coef_[0, 0] == pytest.approx(cubic.integ()(300) / 300)
