@@ -1,18 +1,21 @@
 """`aggregate` for scikit-learn regressors, fitted on their out-of-fold predictions."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn import get_config
 from sklearn.base import BaseEstimator, RegressorMixin, clone
-from sklearn.model_selection import check_cv, cross_val_predict
+from sklearn.model_selection import check_cv
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.utils import Bunch, get_tags
+from sklearn.utils import Bunch, _safe_indexing, get_tags, indexable
+from sklearn.utils.metadata_routing import UNUSED, MetadataRouter, MethodMapping, process_routing
+from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from riskbounds.estimators.aggregation.weights import NU, aggregate, check_options
 from riskbounds.estimators.core.errors import InputError
-from riskbounds.estimators.core.inputs import Floats, as_vector, as_weights
+from riskbounds.estimators.core.inputs import Floats, Indices, as_vector, as_weights
 
 
 class AggregateRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -21,7 +24,7 @@ class AggregateRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     `estimators` is a list of (name, regressor) pairs, or of regressors, which are then named as
     `make_pipeline` names its steps. Their parameters are `name__parameter`. X reaches them
     unchanged. `method`, `temperature` and `nu` are those of `aggregate`; `cv` and `n_jobs` are
-    those of `cross_val_predict`.
+    those of `cross_validate`. The weights rest on the rows that some split tests.
 
     Attributes:
         weights_: One weight for each regressor, on the simplex.
@@ -35,6 +38,9 @@ class AggregateRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     >>> model.weights_.round(6), model.predict([[50]]).round(6)
     (array([0., 1.]), array([100.]))
     """
+
+    # The weights of the mixture always use `sample_weight`, and only a splitter uses `groups`.
+    __metadata_request__fit: ClassVar = {"sample_weight": True, "groups": UNUSED}
 
     def __init__(
         self,
@@ -54,39 +60,75 @@ class AggregateRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     def fit(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: Any = None
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: Any = None,
+        **metadata: Any,
     ) -> Self:
-        """Fit the weights, then each regressor on all rows. `groups` goes to the splitter."""
+        """Fit the weights, then each regressor on all rows.
+
+        The regressors get `sample_weight`, and the splitter `groups`. Under scikit-learn's metadata
+        routing, each gets what it has requested of those and of `metadata`.
+        """
         check_options(self.method, self.temperature, self.nu)
-        members = self._members()
-        if not members or len(members) < len(self.estimators):
-            raise InputError(
-                "estimators must be a list of regressors, or of (name, regressor) pairs whose "
-                f"names differ, but is {self.estimators!r}."
-            )
+        members = self._checked_members()
         validate_data(self, X, y, skip_check_array=True)
         y = as_vector(column_or_1d(y, warn=True), "y")
-        w = as_weights(sample_weight, len(y))
+        X, w = indexable(X, y)[0], as_weights(sample_weight, len(y))
+        if get_config()["enable_metadata_routing"]:
+            given = {"sample_weight": w, "groups": groups}
+            metadata |= {key: value for key, value in given.items() if value is not None}
+            routed = process_routing(self, "fit", **metadata)
+            params = {name: routed[f"member {name}"].fit for name in members}
+            splitting = routed["splitter"].split
+        elif metadata:
+            raise InputError(
+                f"fit takes {', '.join(metadata)} only under metadata routing. "
+                "Call sklearn.set_config(enable_metadata_routing=True)."
+            )
+        else:
+            params = {name: _weighted(member, w) for name, member in members.items()}
+            splitting = {"groups": groups}
         # Drawn once, so that a splitter that shuffles gives every regressor the same folds.
-        splits = list(check_cv(self.cv).split(X, y, groups))
-        columns = [
-            cross_val_predict(m, X, y, cv=splits, n_jobs=self.n_jobs, params=_weighted(m, w))
-            for m in members.values()
-        ]
+        rows = np.arange(len(y))
+        splits = [(rows[a], rows[b]) for a, b in check_cv(self.cv).split(X, y, **splitting)]
+        if not splits:
+            raise InputError(f"cv must give at least one split, but {self.cv!r} gave none.")
+        parts = Parallel(self.n_jobs)(
+            delayed(_held_out)(name, member, X, y, params[name], *split)
+            for name, member in members.items()
+            for split in splits
+        )
+        tested = np.concatenate([test for _, test in splits])
+        columns = np.concatenate(parts).reshape(len(members), -1).T
+        # A row counts once, however many splits test it.
+        shares = (1 if w is None else w[tested]) / np.bincount(tested)[tested]
         fit = aggregate(
-            np.column_stack(columns), y, self.method, w, temperature=self.temperature, nu=self.nu
+            columns, y[tested], self.method, shares, temperature=self.temperature, nu=self.nu
         )
         self.weights_, self.optimality_gap_ = fit.weights, fit.optimality_gap
-        self.estimators_ = [clone(m).fit(X, y, **_weighted(m, w)) for m in members.values()]
+        self.estimators_ = [clone(m).fit(X, y, **params[name]) for name, m in members.items()]
         self.named_estimators_ = Bunch(**dict(zip(members, self.estimators_, strict=True)))
         return self
 
     def predict(self, X: Any) -> Floats:
         """The weighted mean of the predictions. A regressor of weight zero is not asked."""
         check_is_fitted(self)
-        used = np.flatnonzero(self.weights_)
-        columns = np.column_stack([self.estimators_[j].predict(X) for j in used])
-        return np.asarray(columns @ self.weights_[used])
+        if hasattr(X, "columns"):
+            validate_data(self, X, reset=False, skip_check_array=True)
+        names, used = list(self.named_estimators_), np.flatnonzero(self.weights_)
+        columns = [_predictions(names[j], self.estimators_[j], X) for j in used]
+        return np.asarray(np.column_stack(columns) @ self.weights_[used])
+
+    def get_metadata_routing(self) -> Any:
+        router = MetadataRouter(owner=type(self).__name__).add_self_request(self)
+        for name, member in self._members().items():
+            fitting = MethodMapping().add(caller="fit", callee="fit")
+            router.add(**{f"member {name}": member}, method_mapping=fitting)
+        splitting = MethodMapping().add(caller="fit", callee="split")
+        return router.add(splitter=self.cv, method_mapping=splitting)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         params: dict[str, Any] = super().get_params(deep=False)
@@ -108,7 +150,24 @@ class AggregateRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         inputs = [get_tags(member).input_tags for member in self._members().values()]
         tags.input_tags.allow_nan = all(each.allow_nan for each in inputs)
         tags.input_tags.sparse = all(each.sparse for each in inputs)
+        tags.input_tags.pairwise = any(each.pairwise for each in inputs)
         return tags
+
+    def _checked_members(self) -> dict[str, Any]:
+        members = self._members()
+        if not members or len(members) < len(self.estimators):
+            raise InputError(
+                "estimators must be a list of regressors, or of (name, regressor) pairs whose "
+                f"names differ, but is {self.estimators!r}."
+            )
+        for name, member in members.items():
+            kind = get_tags(member).estimator_type
+            if kind not in ("regressor", None) or not hasattr(member, "predict"):
+                raise InputError(
+                    f"estimators must be regressors, but {name!r} is a {kind or 'transformer'}. "
+                    "To mix classifiers, pass their held-out probabilities to aggregate()."
+                )
+        return members
 
     def _members(self) -> dict[str, Any]:
         """The well-formed entries by name. Only `fit` may complain of the others."""
@@ -122,6 +181,30 @@ class AggregateRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             for name, member in pairs
             if isinstance(name, str) and name not in own and hasattr(member, "get_params")
         }
+
+
+def _held_out(
+    name: str, member: Any, X: Any, y: Floats, params: dict[str, Any], train: Indices, test: Indices
+) -> Floats:
+    """The member's predictions for the rows `test`, from a fit to the rows `train`."""
+
+    def part(rows: Indices) -> Any:
+        block = _safe_indexing(X, rows)
+        # A precomputed kernel has a column for each row fitted.
+        return (
+            _safe_indexing(block, train, axis=1) if get_tags(member).input_tags.pairwise else block
+        )
+
+    def fitted_part(value: Any) -> Any:
+        by_row = isinstance(value, list) or len(getattr(value, "shape", ())) > 0
+        return _safe_indexing(value, train) if by_row and np.shape(value)[0] == len(y) else value
+
+    params = {key: fitted_part(value) for key, value in params.items()}
+    return _predictions(name, clone(member).fit(part(train), y[train], **params), part(test))
+
+
+def _predictions(name: str, member: Any, X: Any) -> Floats:
+    return as_vector(member.predict(X), f"the prediction of {name!r}")
 
 
 def _weighted(member: Any, w: Floats | None) -> dict[str, Floats]:

@@ -1,8 +1,10 @@
 """Five ways to turn M columns of predictions into one, by weights on the simplex."""
 
 import math
+from collections import Counter
+from collections.abc import Hashable
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,15 +23,23 @@ class Aggregate(NamedTuple):
     """Non-negative `weights` that sum to 1, and their mean squared error on the rows fitted.
 
     For "convex" and "q", `optimality_gap` bounds how far the objective is above its minimum, as a
-    share of the best column's risk. The other methods have closed forms, and it is None.
+    share of the best column's risk. The other methods have closed forms, and it is None. `columns`
+    holds the names of a data frame's columns.
     """
 
     weights: Floats
     risk: float
     optimality_gap: float | None = None
+    columns: tuple[Hashable, ...] | None = None
 
     def predict(self, predictions: ArrayLike) -> Floats:
-        """The weighted mean of the same models' predictions for other rows."""
+        """The weighted mean of the same models' predictions for other rows.
+
+        If both these and the predictions fitted are data frames, columns are matched by name.
+        """
+        names = _names(predictions)
+        if self.columns and names and names != self.columns:
+            predictions = _by_name(predictions, names, self.columns)
         matrix = _as_matrix(as_floats(predictions, "predictions"))
         if matrix.shape[1] != len(self.weights):
             raise InputError(
@@ -74,7 +84,8 @@ def aggregate(
     y = as_vector(y, "y", len(matrix))
     w = as_weights(sample_weight, len(matrix))
     residuals = Residuals(matrix, y, w, whole=method in ("convex", "q"))
-    return fit_weights(residuals, method, temperature, nu)
+    fit = fit_weights(residuals, method, temperature, nu)
+    return fit._replace(columns=names) if (names := _names(predictions)) else fit
 
 
 def check_options(method: str, temperature: float | None, nu: float) -> None:
@@ -135,6 +146,23 @@ def _lean(weights: Floats, residuals: Residuals) -> float:
     weights[residuals.best] -= steps[partner]
     weights[partner] += steps[partner]
     return float(steps[partner] * descent[partner])
+
+
+def _names(table: Any) -> tuple[Hashable, ...]:
+    """A data frame's column names. Arrow keeps its arrays under `columns`, and the names apart."""
+    return tuple(getattr(table, "column_names" if hasattr(table, "num_rows") else "columns", ()))
+
+
+def _by_name(table: Any, names: tuple[Hashable, ...], wanted: tuple[Hashable, ...]) -> Floats:
+    present, fitted = Counter(names), Counter(wanted)
+    for name in wanted:
+        if present[name] != 1 or fitted[name] != 1:
+            raise InputError(
+                f"predictions must have each fitted column once, but {name!r} was fitted "
+                f"{fitted[name]} time(s) and is there {present[name]}. Name the columns as they "
+                "were fitted, or pass an array to match them by position."
+            )
+    return np.column_stack([as_vector(table[name], f"column {name!r}") for name in wanted])
 
 
 def _as_matrix(predictions: ArrayLike) -> Floats:

@@ -79,7 +79,7 @@ def select_or_combine(
     figures = [_figure(found, names)] if width > 1 and n > 1 else []
     return AggregateResult(
         title=f"Select or combine the predictions of {y_name}?",
-        conclusion=_conclusion(found, names, n),
+        conclusion=_conclusion(found, names, n) + _caveat(found, names, y),
         notes=[*notes, *_remarks(found, names, y, command_line)],
         exhibits=[
             *figures,
@@ -138,17 +138,38 @@ def _conclusion(found: Assessment, names: Sequence[str], n: int) -> str:
     )
 
 
+def _suspects(found: Assessment, y: Array) -> tuple[list[int], list[int]]:
+    """The columns far worse than the mean, and those equal to the target; the heaviest first."""
+    spread = float(y.var())
+    if len(y) < FEWEST_ROWS or not spread:
+        return [], []
+    order = np.argsort(-found.fits["convex"].weights, kind="stable")
+    risks = found.columns[order]
+    return order[risks > 2 * spread].tolist(), order[risks <= 1e-10 * spread].tolist()
+
+
+def _caveat(found: Assessment, names: Sequence[str], y: Array) -> str:
+    weights = found.fits["select" if found.recommendation == "select" else "convex"].weights
+    poor, perfect = _suspects(found, y)
+    if not (used := [j for j in (*perfect, *poor) if weights[j] >= 0.005]):
+        return ""
+    return (
+        f" But {weights[used].sum():.0%} of the weight is on {_listed(names, used)}, which may be "
+        "no prediction of the target. Check that before you rely on this."
+    )
+
+
 def _remarks(found: Assessment, names: Sequence[str], y: Array, command_line: bool) -> list[str]:
     remarks = []
     remedy = "pick the columns with --columns" if command_line else "leave it out"
-    spread = float(y.var())
-    if len(y) >= FEWEST_ROWS and spread > 0:
-        if poor := np.flatnonzero(found.columns > 2 * spread).tolist():
+    if len(y) >= FEWEST_ROWS and np.ptp(y) > 0:
+        poor, perfect = _suspects(found, y)
+        if poor:
             remarks.append(
                 f"Far worse than predicting the mean: {_listed(names, poor)}. If that is not a "
                 f"prediction of the target, {remedy}."
             )
-        if perfect := np.flatnonzero(found.columns <= 1e-10 * spread).tolist():
+        if perfect:
             remarks.append(
                 f"Equal to the target, or nearly: {_listed(names, perfect)}. Check that the "
                 "predictions were made without it."

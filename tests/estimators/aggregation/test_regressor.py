@@ -2,11 +2,15 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
-from sklearn.compose import make_column_transformer
+from scipy.special import softmax
+from sklearn import clone, config_context
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.datasets import make_regression
-from sklearn.linear_model import LinearRegression, Ridge
-from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_predict
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV, GroupKFold, TimeSeriesSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
@@ -56,3 +60,54 @@ def test_data_frames_weights_and_groups_reach_pipelines():
 def test_a_malformed_list_of_members_is_refused(members):
     with pytest.raises(ValueError, match="estimators must be a list"):
         AggregateRegressor(members).fit(X, y)
+
+
+@pytest.mark.parametrize("member", [LogisticRegression(), make_pipeline(LogisticRegression())])
+def test_a_classifier_is_refused_by_name(member):
+    with pytest.raises(ValueError, match="'labels' is a classifier"):
+        AggregateRegressor([*MEMBERS, ("labels", member)]).fit(X, y > 0)
+
+
+def test_a_member_that_predicts_nan_is_named():
+    lost = TransformedTargetRegressor(func=np.positive, inverse_func=lambda y: y * np.nan)
+    with pytest.raises(ValueError, match=r"prediction of 'lost' .* NaN"):
+        AggregateRegressor([*MEMBERS, ("lost", lost.set_params(check_inverse=False))]).fit(X, y)
+
+
+def test_a_splitter_that_is_no_partition_counts_each_tested_row_once():
+    def weights(cv):
+        return AggregateRegressor(MEMBERS, "exponential", cv, temperature=1e6).fit(X, y).weights_
+
+    splits = list(TimeSeriesSplit(3).split(X))
+    errors = [
+        sum(np.sum((clone(m).fit(X[a], y[a]).predict(X[b]) - y[b]) ** 2) for a, b in splits)
+        for _, m in MEMBERS
+    ]
+    assert weights(TimeSeriesSplit(3)) == pytest.approx(softmax(-np.array(errors) / 1e6))
+    assert weights(splits * 2) == pytest.approx(weights(splits))
+
+
+def test_a_precomputed_kernel_gives_the_fit_on_its_features_in_a_search_too():
+    def predictions(kernel, table):
+        model = AggregateRegressor([KernelRidge(alpha, kernel=kernel) for alpha in (1, 30)])
+        return cross_val_predict(model, table, y, cv=2)
+
+    assert predictions("precomputed", X @ X.T) == pytest.approx(predictions("linear", X))
+
+
+def test_routing_gives_each_member_and_the_splitter_what_they_request():
+    w, groups = np.arange(80.0) % 3, np.arange(80) // 8
+    with config_context(enable_metadata_routing=True):
+        members = [Ridge().set_fit_request(sample_weight=how) for how in (True, False, "own")]
+        model = make_pipeline(AggregateRegressor(members, cv=GroupKFold(2)))
+        fitted = model.fit(X, y, sample_weight=w, own=2 - w, groups=groups)[0].estimators_
+    for member, weights in zip(fitted, (w, None, 2 - w), strict=True):
+        assert member.coef_ == pytest.approx(Ridge().fit(X, y, weights).coef_)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_an_aggregate_matches_a_frames_columns_by_name(frame):
+    fit = aggregate(frame({"a": [0, 0], "b": [4, 4]}), [1, 1])
+    assert fit.predict(frame({"b": [8], "note": ["new"], "a": [0]})) == pytest.approx([2])
+    with pytest.raises(ValueError, match="'b' was fitted"):
+        fit.predict(frame({"a": [0], "c": [8]}))

@@ -14,6 +14,7 @@ import pytest
 from scipy.optimize import nnls
 
 from riskbounds.verify.aggregate.assessment import assess
+from riskbounds.verify.aggregate.result import select_or_combine
 
 
 class Problem(NamedTuple):
@@ -162,3 +163,14 @@ def test_intervals_cover_and_recommendations_are_right_on_every_problem(problem)
         f"| {found.separation:.1f} | {found.right:.1%} | {found.wrong:.1%} |"
     )
     check(problem, found)
+
+
+def test_a_suspect_column_with_weight_is_named_in_the_conclusion_and_first_in_its_note():
+    rng = np.random.default_rng(0)
+    y = rng.normal(40, 5, 500)
+    model = y + rng.normal(5, 3, 500)
+    columns = np.c_[rng.normal(90, 1, (500, 6)), model, abs(model - y)]
+    result = select_or_combine(columns, y, [*"abcdef", "model", "error"])
+    assert result.weights["convex"]["error"] > 0.05
+    assert 'of the weight is on "error"' in result.conclusion
+    assert 'the mean: "error"' in result.notes[0]
