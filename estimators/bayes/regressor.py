@@ -9,7 +9,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from riskbounds.estimators.bayes.fit import Seed, fit_spline
 from riskbounds.estimators.bayes.pymc import spline_model, spline_prior
-from riskbounds.estimators.core.inputs import as_vector
 from riskbounds.estimators.core.regressor import CurveRegressor
 from riskbounds.estimators.core.rows import prepare
 
@@ -46,7 +45,7 @@ class BayesianConvexSpline(CurveRegressor):
         self.draws = draws
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        rows = prepare(as_vector(X, "X"), y, sample_weight)
+        rows = prepare(self._fit_column(X), y, sample_weight)
         options = (self.shape, self.sampler, self.draws, self.random_state)
         self.band_ = fit = fit_spline(rows, *options)
         self._set_curve(X, fit.knots, fit.values)

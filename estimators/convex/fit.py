@@ -9,6 +9,7 @@ from riskbounds.estimators.convex.optimality import optimality_gap
 from riskbounds.estimators.convex.windows import active_set
 from riskbounds.estimators.core.errors import ConvergenceError
 from riskbounds.estimators.core.inputs import Floats, as_observations, as_vector, check_choice
+from riskbounds.estimators.core.origins import Origin, find_origin, from_origin
 from riskbounds.estimators.core.polyline import polyline
 from riskbounds.estimators.core.rows import Design, Rows, arrange
 
@@ -19,16 +20,20 @@ LARGEST_GAP = 1e-12
 
 
 class ConvexFit(NamedTuple):
-    """A piecewise linear fit: `values` at `knots`, which increase and include both ends."""
+    """A piecewise linear fit: `values` at `knots`, which increase and include both ends.
+
+    If x held timestamps, the knots count from `origin`; for dates, in seconds.
+    """
 
     fitted: Floats
     knots: Floats
     values: Floats
     optimality_gap: float
+    origin: Origin = None
 
     def predict(self, x: ArrayLike) -> Floats:
         """The curve at x. Beyond the data its end pieces continue."""
-        return polyline(self.knots, self.values, as_vector(x, "x"))
+        return polyline(self.knots, self.values, as_vector(from_origin(x, self.origin), "x"))
 
 
 def convex_regression(
@@ -51,9 +56,11 @@ def convex_regression(
     >>> fit.knots, fit.fitted.round(3)
     (array([0., 1., 3.]), array([3. , 0.5, 1. , 1.5]))
     """
-    x, y, w = as_observations(x, y, sample_weight)
+    origin = find_origin(x)
+    x, y, w = as_observations(from_origin(x, origin), y, sample_weight)
     rows = arrange(x, y, w, -1.0 if shape == "concave" else 1.0)
-    return fit_rows(rows, shape, monotone, solver, at=x)
+    fit = fit_rows(rows, shape, monotone, solver, at=x)
+    return fit._replace(origin=origin) if origin else fit
 
 
 def fit_rows(

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from riskbounds.estimators.band import Band, band_around
 from riskbounds.estimators.convex.fit import fit_rows
-from riskbounds.estimators.core.inputs import as_vector
 from riskbounds.estimators.core.regressor import CurveRegressor
 from riskbounds.estimators.core.rows import prepare
 from riskbounds.estimators.noise import estimate_noise
@@ -32,7 +31,7 @@ class ConvexRegression(CurveRegressor):
         self.solver = solver
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        rows = prepare(as_vector(X, "X"), y, sample_weight)
+        rows = prepare(self._fit_column(X), y, sample_weight)
         fit = fit_rows(rows, self.shape, self.monotone, self.solver, at=np.empty(0))
         self._set_curve(X, fit.knots, fit.values)
         self.optimality_gap_ = fit.optimality_gap

@@ -1,5 +1,6 @@
 """Users' arrays as float64, or an error that says which entry is wrong."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,18 @@ def check_choice(value: object, name: str, choices: tuple[Any, ...]) -> None:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
 
 
+def loses_digits(array: NDArray[Any]) -> bool:
+    """Whether these are integers that floats would merge, or move by a part of their range."""
+    boxed = array.dtype == object and all(isinstance(value, Integral) for value in array.flat)
+    if not (array.size and (boxed or array.dtype.kind in "iu")):
+        return False
+    low, high = int(array.min()), int(array.max())
+    if max(high, -low) <= 2**53 or low == high:
+        return False
+    distinct = np.unique(array)
+    return high - low < 1e-7 * max(high, -low) or not np.diff(distinct.astype(float)).all()
+
+
 def _convert(values: ArrayLike, name: str) -> Floats:
     if type(values) is np.ndarray and values.dtype == np.float64 and values.flags.carray:
         return values if values.ndim else values.reshape(1)
@@ -71,6 +84,8 @@ def _convert(values: ArrayLike, name: str) -> Floats:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":  # A cast would silently drop a part, a unit or a NaT.
             raise TypeError(f"it holds {array.dtype}")
+        if loses_digits(array):
+            raise TypeError("floats cannot tell its integers apart, so subtract the least of them")
         floats: Floats = np.require(np.atleast_1d(array), np.float64, ["C", "A", "W"])
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold real numbers ({error}). Convert it first.") from None

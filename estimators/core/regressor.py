@@ -7,11 +7,17 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from riskbounds.estimators.core.inputs import Floats, as_vector
+from riskbounds.estimators.core.origins import find_origin, from_origin
 from riskbounds.estimators.core.polyline import polyline
 
 
 class CurveRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """A subclass's `fit` calls `_set_curve`, and provides `band_`, which has an `interval`."""
+
+    def _fit_column(self, X: ArrayLike) -> Floats:
+        """x for the fit. Timestamps count from `origin_`, and so do the knots."""
+        self.origin_ = find_origin(X)
+        return as_vector(from_origin(X, self.origin_), "X")
 
     def _set_curve(self, X: ArrayLike, knots: Floats, values: Floats) -> None:
         if hasattr(X, "columns"):
@@ -35,7 +41,7 @@ class CurveRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _column(self, X: ArrayLike) -> Floats:
         if not hasattr(self, "knots_"):  # The check costs more than a small prediction.
             check_is_fitted(self)
-        x = as_vector(X, "X")
+        x = as_vector(from_origin(X, self.origin_), "X")
         if hasattr(X, "columns") and hasattr(self, "feature_names_in_"):
             validate_data(self, X, reset=False, skip_check_array=True)
         return x

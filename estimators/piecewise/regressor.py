@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from riskbounds.estimators.core.errors import InputError
 from riskbounds.estimators.core.inputs import Floats, as_floats, as_vector, as_weights, check_choice
+from riskbounds.estimators.core.origins import find_origin, from_origin
 from riskbounds.estimators.piecewise.grid import (
     cells_for_smoothness,
     check_size,
@@ -43,6 +44,7 @@ class PiecewisePolynomial(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     Attributes:
         cells_, degree_, box_: What was used; `box_` has shape (2, d).
+        origin_: None; or, for timestamps, what was taken off each column. Dates count seconds.
         coef_: Shape (m^d, M), cells in C order. The basis is orthonormal under the uniform law on
             each cell, so column 0 holds the cells' mean values.
         powers_: Shape (M, d): each term's Legendre degree along each axis.
@@ -75,6 +77,7 @@ class PiecewisePolynomial(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Weights are relative precisions, for least squares only. Rows of weight 0 are ignored."""
         degree = self._checked_degree()
+        self.origin_ = find_origin(X) if self.box is None else None
         X = self._columns(X, reset=True)
         if not (type(y) is np.ndarray and y.ndim == 1):
             y = column_or_1d(y, warn=True)
@@ -124,11 +127,14 @@ class PiecewisePolynomial(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _columns(self, X: Any, reset: bool) -> Floats:
         # scikit-learn's checks cost more than a small fit, and a plain array needs few of them.
         plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
-        if plain and not hasattr(self, "feature_names_in_"):
+        if plain and not self.origin_ and not hasattr(self, "feature_names_in_"):
             if reset:
                 self.n_features_in_ = X.shape[1]
             if X.shape[1] == self.n_features_in_:
                 return as_floats(X, "X")
+        if self.origin_ and np.ndim(X) == 2:
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return as_floats(from_origin(X, self.origin_), "X")
         return as_floats(validate_data(self, X, reset=reset, ensure_all_finite=False), "X")
 
     def _checked_degree(self) -> int:
