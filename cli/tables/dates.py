@@ -162,6 +162,7 @@ def _check_short_years(cells: pl.Series, days: pl.Series) -> None:
 def _readings(cells: pl.Series, order: str | None) -> Iterator[pl.Series]:
     """The column under each way of writing the day that fits its first cell."""
     cells = cells.str.replace(r"^(\d[-/]\d{4})$", "0${1}")  # polars wants two digits there.
+    cells = cells.str.replace(r"(?i)\b(sep)t\b", "${1}")
     top = cells.drop_nulls().head(1)
     clocks = _ZONED if top.str.contains(r":\d\d(\.\d+)? ?(Z|[+-]\d\d:?\d*)$").any() else _LOCAL
     fine = cells.str.contains(r":\d\d\.\d{6}0*[1-9]").any()

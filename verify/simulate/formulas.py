@@ -29,6 +29,9 @@ _OPERATIONS |= {
 }
 FUNCTIONS = (*_UNARY.split(), "max", "min", "Piecewise")
 
+# Many type e^-2x for exp(-2x). With a space, as in n^2 log(n), the power has plainly ended.
+_OPEN_POWER = re.compile(r"(\^|\*\*)[\s+\-−]*[0-9.]++([eE][+\-−]?[0-9]+)?+[A-Za-zπσ]")
+
 _GRAMMAR = rf"""
 ?start: sum
 ?sum: product | sum "+" product -> add | sum _MINUS product -> sub
@@ -103,6 +106,8 @@ def read(text: str, what: str, variables: tuple[str, ...]) -> Formula:
         column = getattr(error, "column", 0)
         where = f" at {text[column - 1 :][:10]!r}" if column > 0 and "\n" not in text else ""
         raise InputError(f"{start}, but {text!r} does not parse{where}.") from error
+    if _OPEN_POWER.search(text):
+        doubt = "leaves open where an exponent ends. Add * or brackets."
     if doubt:
         raise InputError(f"{start}, but {text!r} {doubt}")
     return formula

@@ -261,6 +261,11 @@ def test_months_are_dates_however_they_are_written(table, name, cells):
     assert list(map(str, sample.as_given(sample.x))) == ["2023-11-01", "2023-12-01", "2024-01-01"]
 
 
+def test_september_may_have_four_letters(table):
+    sample = read_sample(table("t,y\nAug-24,1\nSept-24,2\nOct-24,4\n"))
+    assert str(sample.as_given(sample.x)[1]) == "2024-09-01"
+
+
 @pytest.mark.parametrize(
     ("name", "cells"),
     [

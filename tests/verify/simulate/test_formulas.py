@@ -54,6 +54,7 @@ def test_pythons_own_syntax_has_pythons_value(text):
         *((text, "must be finite") for text in ("9**9**9**9", "sin(9**9**9)", "pi**1000")),
         ("x2", "holds 'x2'"),
         ("1/2x", "where a divisor ends"),
+        *((text, "where an exponent ends") for text in ("e^-2x", "e^2x", "2**.5pi")),
         ("|x|x-1|x|", "pair in two ways"),
         ("sin(x, 2)", "two arguments"),
         ("Piecewise((x, x < 1/2))", "undefined at x = 0.5"),
