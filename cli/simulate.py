@@ -49,7 +49,20 @@ def _choice(name: str, values: list[str], description: str) -> Callable[[F], F]:
     metavar="N",
     help="A sample size.",
 )
-@click.option("--sigma", default=0.1, show_default=True, help="The noise's standard deviation.")
+@click.option(
+    "--sigma",
+    type=float,
+    multiple=True,
+    default=[0.1],
+    show_default=True,
+    help="The noise's standard deviation.",
+)
+@click.option(
+    "--bound",
+    multiple=True,
+    metavar="EXPR",
+    help='An upper bound to judge, in n, sigma and perhaps C, such as "C*(sigma**2/n)**0.8".',
+)
 @click.option(
     "--reps", type=count, default=200, show_default=True, metavar="R", help="Data sets in a cell."
 )
@@ -73,7 +86,7 @@ def command(
 ) -> None:
     """Measure risk and coverage on known truths, against the bounds.
 
-    Repeat --truth, --estimator, --n, --design or --noise to cross several values.
+    Repeat --truth, --estimator, --n, --sigma, --design, --noise or --bound to cross several values.
     """
     from riskbounds.cli.output.checkpoint import Checkpoint
     from riskbounds.cli.output.run import output, progress
@@ -85,6 +98,7 @@ def command(
         study = Simulation(**plan)
         identity = study.options | {"seed": study.seed, "the estimators' code": study.fingerprint()}
         identity |= {f"the version of {k}": v for k, v in package_versions().items()}
+        identity.pop("bound", None)  # So --resume judges a new bound on the cells that are done.
         checkpoint = Checkpoint(run.checkpoint, identity, resume)
         tallies = checkpoint.tallies
         if checkpoint.others:

@@ -9,7 +9,7 @@ from markupsafe import escape
 from riskbounds.reports.cells import numeric_columns, table_text
 from riskbounds.reports.figures import draw
 from riskbounds.reports.text import one_line, visible
-from riskbounds.verify.records import AuditResult, Figure, Result
+from riskbounds.verify.records import AuditResult, BoundRecord, Figure, Result, SimulateResult
 
 MAX_ROWS = 500
 
@@ -35,6 +35,15 @@ def page(result: Result) -> str:
         "option": _option,
         "prose": lambda text: escape(one_line(text)),
     }
+    if isinstance(result, SimulateResult) and (result.bounds or result.known_bounds):
+        from riskbounds.reports.maths import formula
+
+        environment.filters["formula"] = formula
+        bounds: dict[str, list[BoundRecord]] = {}
+        for record in (*result.bounds, *result.known_bounds):
+            bounds.setdefault(record.name, []).append(record)
+        template = environment.get_template("simulate.html")
+        return visible(template.render(result=result, bounds=bounds))
     if not isinstance(result, AuditResult):
         return visible(environment.get_template("page.html").render(result=result))
 

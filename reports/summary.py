@@ -10,7 +10,7 @@ from rich.text import Text
 
 from riskbounds.reports.cells import numeric_columns, table_text
 from riskbounds.reports.text import one_line
-from riskbounds.verify.records import AuditResult, Result, Table
+from riskbounds.verify.records import AuditResult, Result, SimulateResult, Table
 
 MAX_CLAIMS_LISTED = 12
 
@@ -27,7 +27,8 @@ def summary(result: Result, file: TextIO) -> None:
         return Text(shown.decode(console.encoding), style=style)
 
     console.print(text(result.title, "bold"), soft_wrap=True)
-    for paragraph in (result.conclusion, *result.notes):
+    in_lines = isinstance(result, SimulateResult)
+    for paragraph in (*result.conclusion.split("\n", -1 if in_lines else 0), *result.notes):
         console.print(text(paragraph), soft_wrap=True)
     tables = [table for table in result.exhibits if isinstance(table, Table) and table.headline]
     for table in [*_audit_tables(result), *tables] if isinstance(result, AuditResult) else tables:

@@ -211,10 +211,39 @@ class CellRecord(Struct, frozen=True, kw_only=True):
     failures: int = 0
     coverage: Estimate | None = None
     ratio: Estimate | None = None
+    sigma: float | None = None
+
+
+class BoundRecord(Struct, frozen=True, kw_only=True):
+    """The verdict on a bound, over all the cells of one truth and estimator. `tex` is TeX.
+
+    `constant` is the least C, and `factor` the bound over the risk in the deciding cell.
+    `replicates` is about how many would decide an undecided bound.
+    """
+
+    bound: str
+    truth: str
+    estimator: str
+    verdict: Literal["holds", "contradicted", "undecided"]
+    constant: Estimate | None = None
+    factor: float | None = None
+    replicates: int | None = None
+    evidence: str
+    name: str
+    side: Literal["upper", "lower"]
+    tex: str
+    source: str
 
 
 class SimulateResult(Result, frozen=True, kw_only=True, tag="simulate"):
+    """`bounds` are the user's own, and `known_bounds` those of the sources that apply.
+
+    The conclusion has a line for each.
+    """
+
     cells: list[CellRecord]
+    bounds: list[BoundRecord] = []
+    known_bounds: list[BoundRecord] = []
 
 
 AnyResult = AuditResult | FitResult | CompareResult | AggregateResult | SimulateResult

@@ -128,8 +128,15 @@ def declared(symbol: Formula, value: Formula) -> list[Formula]:
 
 
 def value_of(formula: Formula, values: Mapping[Formula, float] | None = None) -> float:
-    """The expression as a float. Every one of its symbols needs a value."""
+    """The expression as a float. Every one of its symbols needs a value.
+
+    Unspecified constants may be left out. The result is then a formula in them.
+    """
     symbols, function = _compiled(formula)
+    missing = [symbol for symbol in symbols if symbol not in (values or {})]
+    if missing and all(isinstance(symbol, Unspecified) for symbol in missing):
+        known: Formula = formula.doit().subs(values or {})
+        return known  # type: ignore[no-any-return]
     return float(function(*(float((values or {})[symbol]) for symbol in symbols)))
 
 

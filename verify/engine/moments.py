@@ -15,7 +15,8 @@ Array = NDArray[np.float64]
 class Measured(NamedTuple):
     """An estimate, with its standard error, its replicates, and the skewness of its error.
 
-    An exact figure is `Measured(value)`. `failures` counts the replicates that gave nothing.
+    An exact figure is `Measured(value)`. `failures` counts the replicates that gave nothing, and
+    `error` says why the first of them did. `n` is the size of each data set.
     """
 
     value: float
@@ -23,6 +24,8 @@ class Measured(NamedTuple):
     count: float = math.inf  # type: ignore[assignment]
     skew: float = 0.0
     failures: int = 0
+    error: str = ""
+    n: int | None = None
 
     def scaled(self, factor: float, shift: float = 0.0) -> "Measured":
         return self._replace(value=self.value * factor + shift, se=self.se * abs(factor))
@@ -41,7 +44,8 @@ class Measured(NamedTuple):
     def _joined(self, other: "Measured", value: float, *errors: float) -> "Measured":
         skew = max(abs(self.skew), abs(other.skew))
         count = min(self.count, other.count)
-        return Measured(value, math.hypot(*errors), count, skew, self.failures + other.failures)
+        failures, error = self.failures + other.failures, self.error or other.error
+        return Measured(value, math.hypot(*errors), count, skew, failures, error, self.n or other.n)
 
     def margin(self, alpha: float) -> float:
         """Half the width of an interval that misses with probability about `alpha` at most.
@@ -57,6 +61,20 @@ class Measured(NamedTuple):
         skew = max(abs(self.skew), math.sqrt(8 / max(self.count, 1)))
         widening = skew * (2 * t**2 + 1) / (6 * t)
         return self.se * t * (1 + widening + widening**2)
+
+    def replicates_for(self, alpha: float) -> float:
+        """About how many replicates would tell a mean of this value from 0, nine times in ten."""
+        more = 1.0
+        while self.count * more < 1e12:
+            shrink = 1 / math.sqrt(more)
+            then = Measured(self.value, self.se * shrink, self.count * more, self.skew * shrink)
+            if abs(self.value) > then.margin(alpha) + 1.28 * then.se:
+                return float(f"{then.count:.2g}")
+            more *= 1.1
+        return math.inf
+
+    def text(self, digits: int = 3) -> str:
+        return f"{self.value:.{digits}g}" + f" ± {self.se:.2g}" * bool(self.se)
 
     def record(self) -> Estimate:
         return Estimate(finite(self.value), finite(self.se))

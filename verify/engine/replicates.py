@@ -4,6 +4,7 @@ Replicates are seeded in blocks and summed in tasks whose bounds depend on the c
 tasks are merged in order. So a result is the same, bit for bit, wherever it is computed.
 """
 
+import inspect
 import math
 import warnings
 import zlib
@@ -29,8 +30,12 @@ class Problem(Protocol):
     def draw(self, rng: np.random.Generator, n: int) -> tuple[Any, ...]:
         """One data set: the arrays that each estimator is called on, and must not change."""
 
-    def loss(self, fit: Any) -> Any:
-        """The loss of what an estimator returned; or an array of the loss and other measures."""
+    @property
+    def loss(self) -> Callable[..., Any]:
+        """A method from what an estimator returned to its loss, or to that and other measures.
+
+        If it asks for more, as `loss(self, fit, x, y)` does, it gets the arrays of `draw` too.
+        """
 
 
 class Cell(NamedTuple):
@@ -59,7 +64,7 @@ class Tally(NamedTuple):
 
     `pairs` has the moments of (a, b, a - b) for each pair of estimators, over the replicates that
     both survived. `first_failure` has an estimator's first failed replicate, and the reason;
-    `first_warning` has its first warning.
+    `first_warning` has its first warning. `n` is the cell's.
     """
 
     reps: int
@@ -67,6 +72,7 @@ class Tally(NamedTuple):
     pairs: list[Moments]
     first_failure: dict[str, tuple[int, str]]
     first_warning: dict[str, str]
+    n: int | None = None
 
     def merge(self, later: "Tally") -> "Tally":
         return Tally(
@@ -75,17 +81,22 @@ class Tally(NamedTuple):
             [a.merge(b) for a, b in zip(self.pairs, later.pairs, strict=True)],
             later.first_failure | self.first_failure,
             later.first_warning | self.first_warning,
+            self.n,
         )
+
+    def _measured(self, moments: Moments, column: int, *names: str) -> Measured:
+        failed = [self.first_failure[name] for name in names if name in self.first_failure]
+        error = "replicate {}: {}".format(*min(failed)) if failed else ""
+        return moments.measured(column, self.reps - moments.size)._replace(error=error, n=self.n)
 
     def risk(self, name: str, measure: int = 0) -> Measured:
         """The estimator's mean loss, or the mean of another of the problem's measures."""
-        moments = self.measures[name]
-        return moments.measured(measure, self.reps - moments.size)
+        return self._measured(self.measures[name], measure, name)
 
     def _paired(self, a: str, b: str) -> tuple[Measured, Measured, Measured]:
         pairs = dict(zip(combinations(self.measures, 2), self.pairs, strict=True))
         moments = pairs[(a, b) if (a, b) in pairs else (b, a)]
-        first, second, gap = (moments.measured(k, self.reps - moments.size) for k in range(3))
+        first, second, gap = (self._measured(moments, k, a, b) for k in range(3))
         return (first, second, gap) if (a, b) in pairs else (second, first, gap.scaled(-1))
 
     def difference(self, a: str, b: str) -> Measured:
@@ -119,6 +130,11 @@ def _task(cell: Cell, estimators: Mapping[str, Estimator], seed: int, replicates
         return _tally(cell, estimators, seed, replicates, caught)
 
 
+def _sees_data(loss: Callable[..., Any]) -> bool:
+    more = list(inspect.signature(loss).parameters.values())[1:]
+    return any(p.default is p.empty and p.kind <= p.VAR_POSITIONAL for p in more)
+
+
 def _tally(
     cell: Cell,
     estimators: Mapping[str, Estimator],
@@ -126,7 +142,7 @@ def _tally(
     replicates: range,
     caught: list[warnings.WarningMessage],
 ) -> Tally:
-    problem, block = cell.problem, cell.block
+    problem, block, sees_data = cell.problem, cell.block, _sees_data(cell.problem.loss)
     rows: dict[str, list[Any]] = {name: [] for name in estimators}
     losses = {name: [math.nan] * len(replicates) for name in estimators}
     first_failure: dict[str, tuple[int, str]] = {}
@@ -138,7 +154,8 @@ def _tally(
         for name, estimator in estimators.items():
             caught.clear()
             try:
-                measures = problem.loss(estimator(*data))
+                fit = estimator(*data)
+                measures = problem.loss(fit, *data) if sees_data else problem.loss(fit)
                 loss = measures[0] if hasattr(measures, "__len__") else measures
                 if not math.isfinite(loss):
                     raise ArithmeticError(f"the loss is {loss}")
@@ -157,7 +174,7 @@ def _tally(
     for a, b in combinations(map(np.array, losses.values()), 2):
         pairs.append(Moments.of(np.column_stack([a, b, a - b])[~np.isnan(a - b)]))
     moments = {name: Moments.of(rows[name]) for name in estimators}
-    return Tally(len(replicates), moments, pairs, first_failure, first_warning)
+    return Tally(len(replicates), moments, pairs, first_failure, first_warning, cell.n)
 
 
 def stream(

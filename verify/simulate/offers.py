@@ -11,18 +11,18 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from riskbounds.verify import engine, studies
-from riskbounds.verify.records import Series, Table
+from riskbounds.verify.records import Table
+from riskbounds.verify.simulate.bounds import Bound
 from riskbounds.verify.simulate.problems import Regression
 
 Tallies = dict[int, engine.Tally]
 
 
 class Offer(NamedTuple):
-    """A note on which hypotheses are met; curves for the figure of risks, with their caption."""
+    """A note on which hypotheses are met; the bounds that then apply, and their details."""
 
     note: str
-    curves: Sequence[Series] = ()
-    caption: str = ""
+    bounds: Sequence[Bound] = ()
     tables: Sequence[Table] = ()
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from riskbounds.verify.engine import Cell
 from riskbounds.verify.engine.moments import Array
 from riskbounds.verify.simulate.truths import Truth, evaluate, name_of
+from riskbounds.verify.simulate.typesetting import neat
 
 DESIGNS = ("equispaced", "jittered", "random")
 NOISES = ("gaussian", "bounded", "unequal")
@@ -41,7 +42,8 @@ def fixed_design(design: str, n: int) -> Array:
 class Regression:
     """y_i = truth(x_i) + noise of variance sigma^2 (on average over x, if unequal).
 
-    With `from_projection`, the loss is measured from the truth's convex projection.
+    With `from_projection`, the loss is measured from the truth's convex projection. With
+    `names_sigma`, the label gives sigma.
     """
 
     truth: Truth
@@ -49,12 +51,15 @@ class Regression:
     design: str = "equispaced"
     noise: str = "gaussian"
     from_projection: bool = False
+    names_sigma: bool = False
 
     @property
     def label(self) -> str:
         extras = [f"{self.design} design"] * (self.design != "equispaced")
         extras += [f"{self.noise} noise"] * (self.noise != "gaussian")
-        return ", ".join([name_of(self.truth), *extras])
+        extras += [f"σ = {self.sigma:g}"] * self.names_sigma
+        name = neat(self.truth) if isinstance(self.truth, str) else name_of(self.truth)
+        return ", ".join([name, *extras])
 
     def cell(self, n: int, reps: int) -> Cell:
         return Cell(f"{name_of(self.truth)}, {self.design}, {self.noise}", self, n, reps)

@@ -14,6 +14,7 @@ from joblib import cpu_count
 from riskbounds.estimators.core.errors import InputError
 from riskbounds.verify import engine
 from riskbounds.verify.records import SimulateResult
+from riskbounds.verify.simulate.bounds import check_own
 from riskbounds.verify.simulate.estimators import (
     BUILT_IN,
     as_callable,
@@ -55,7 +56,7 @@ def _named(estimators: Any) -> dict[str, Any]:
 
 
 class Simulation:
-    """A study that crosses truths, designs, noises and sizes. Arguments as for `simulate`.
+    """A study that crosses truths, sigmas, designs, noises and sizes. Arguments as for `simulate`.
 
     Building it checks every option and does no simulating.
     """
@@ -65,16 +66,19 @@ class Simulation:
         truth: Truth | Sequence[Truth],
         estimators: Any = "lse",
         n: int | Sequence[int] = (100, 1000, 10_000),
-        sigma: float = 0.1,
+        sigma: float | Sequence[float] = 0.1,
         *,
+        bound: str | Sequence[str] = (),
         reps: int = 200,
         design: str | Sequence[str] = "equispaced",
         noise: str | Sequence[str] = "gaussian",
         coverage: bool = True,
         seed: int = 0,
     ) -> None:
-        if not (sigma == 0 or 1 / LARGEST <= sigma <= LARGEST):
-            raise InputError(f"sigma must be zero or positive, and of finite size, but is {sigma}.")
+        sigmas, bounds = _several(sigma), _several(bound)
+        for s in sigmas:
+            if not (s == 0 or 1 / LARGEST <= s <= LARGEST):
+                raise InputError(f"sigma must be zero or positive, and of finite size, but is {s}.")
         truths, designs, noises = _several(truth), _several(design), _several(noise)
         for name, values, known in (("design", designs, DESIGNS), ("noise", noises, NOISES)):
             if not values or not set(values) <= set(known):
@@ -82,9 +86,14 @@ class Simulation:
         sizes = sorted({_whole("n", size, 1, MAX_N) for size in _several(n)})
         reps = _whole("reps", reps, 2, MAX_REPS)
         named = _named(estimators)
-        if not (truths and sizes and named):
-            raise InputError("a study needs at least one truth, one n and one estimator.")
-        self.problems = [Regression(t, sigma, *how) for t, *how in product(truths, designs, noises)]
+        if not (truths and sizes and sigmas and named):
+            raise InputError("a study needs at least one truth, n, sigma and estimator.")
+        for text in bounds:
+            check_own(text, sizes, sigmas)
+        self.problems = [
+            Regression(*how, names_sigma=len(sigmas) > 1)
+            for how in product(truths, sigmas, designs, noises)
+        ]
         self.cells = [problem.cell(size, reps) for problem in self.problems for size in sizes]
         for function, layout, size in product(truths, designs, sizes):
             _require_finite(function, fixed_design(layout, size))
@@ -95,12 +104,12 @@ class Simulation:
             "truth": list(map(name_of, truths)),
             "estimator": list(named),
             "n": sizes,
-            "sigma": sigma,
+            "sigma": sigmas if sigmas[1:] else sigmas[0],
             "reps": reps,
             "design": designs,
             "noise": noises,
             "coverage": coverage,
-        }
+        } | ({"bound": bounds} if bounds else {})
 
     def fingerprint(self) -> int:
         """A checksum of the user's estimators' modules, and of those loaded from this folder."""
@@ -144,7 +153,7 @@ def simulate(
     truth: Truth | Sequence[Truth],
     estimators: Any = "lse",
     n: int | Sequence[int] = (100, 1000, 10_000),
-    sigma: float = 0.1,
+    sigma: float | Sequence[float] = 0.1,
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -154,7 +163,8 @@ def simulate(
 
     `truth` is a formula in x or a function of an array. An estimator is "lse", "bayes",
     "piecewise", "module:Class", a scikit-learn regressor, or a function from (x, y) to fitted
-    values; a dictionary gives them names. `truth`, `estimators`, `n`, and the options `design` and
+    values; a dictionary gives them names. The option `bound` is an upper bound to judge: a formula
+    in n, sigma and perhaps C. It, `truth`, `estimators`, `n`, `sigma`, and the options `design` and
     `noise` each take one value or a list. The other options are `reps`, `coverage` and `seed`.
     All the estimators see the same data sets.
 
