@@ -1,41 +1,71 @@
 """The checkers that need no simulation. Each compares what is printed with what it derives."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from decimal import Decimal
-from functools import partial
 
 import sympy
 
 from riskbounds.estimators.core.errors import InputError
 from riskbounds.proofs.claims import Check, Checker, Claim, Context, Instance, Outcome
-from riskbounds.proofs.deciding.decide import counterexample, decide, narrowed, refutation
-from riskbounds.proofs.deciding.intervals import truth_at
-from riskbounds.proofs.deciding.roots import power_root, roots_of
+from riskbounds.proofs.deciding.calculus import derivative
+from riskbounds.proofs.deciding.decide import counterexample, decide
+from riskbounds.proofs.deciding.goals import Scope
+from riskbounds.proofs.deciding.orders import constants_of
+from riskbounds.proofs.deciding.points import bounds, truth_at
+from riskbounds.proofs.deciding.prover import Prover
+from riskbounds.proofs.deciding.roots import roots_of
+from riskbounds.proofs.deciding.witnesses import refutation
+from riskbounds.proofs.language.domains import defined
 from riskbounds.proofs.language.formulas import (
+    BINDERS,
     Formula,
     Point,
     Quantity,
     Statement,
+    Unspecified,
+    declared,
     eq,
     exact,
-    ge,
+    gt,
     in_lowest_powers,
     le,
-    lt,
-    on_sides,
+    ne,
+    put,
     substitute,
     symbols_of,
-    value_at,
+    unbound,
 )
 from riskbounds.proofs.language.typesetting import tex
+from riskbounds.proofs.verdicts import STRENGTH
 
 Steps = Sequence[tuple[str, Formula]]
 
 
-def _compare(claim: Claim, printed: Formula, derived: Formula, steps: Steps) -> Outcome:
-    outcome = decide(Statement(tuple(claim.given), eq(printed, derived)))
-    return replace(outcome, derived=derived, steps=steps)
+def _compare(claim: Claim, printed: Formula, derived: Formula) -> Outcome:
+    return decide(Statement(tuple(claim.given), eq(printed, derived)))
+
+
+def _all_of(outcomes: Iterable[Outcome]) -> Outcome:
+    """The first refutation, or else the weakest outcome, with the evidence of all if they hold."""
+    found = []
+    for outcome in outcomes:
+        if outcome.verdict == "refuted":
+            return outcome
+        found.append(outcome)
+    weakest = min(found, key=lambda outcome: STRENGTH.index(outcome.verdict))
+    evidence = " ".join(dict.fromkeys(outcome.evidence for outcome in found))
+    return replace(weakest, evidence=evidence) if weakest.verdict == "proved" else weakest
+
+
+def _neat(formula: Formula, given: Sequence[Formula]) -> Formula:
+    """sympy's simplest form of the formula, if it can be shown to be the same."""
+    if formula.has(*BINDERS, sympy.Derivative, sympy.Indexed):
+        return formula
+    simple = sympy.simplify(formula)
+    is_same = simple == formula or Scope(Prover()).assuming(*given).shows(eq(simple, formula))
+    return simple if is_same else formula
 
 
 @dataclass(frozen=True)
@@ -51,17 +81,17 @@ class Equals:
     def __call__(self, claim: Claim, context: Context) -> Outcome:
         is_late = callable(self.derived) and not isinstance(self.derived, sympy.Basic)
         derived = exact(self.derived() if is_late else self.derived)
-        outcome = _compare(claim, claim.printed, derived, self.steps)
-        return replace(outcome, derived=sympy.simplify(derived))
+        outcome = _compare(claim, claim.printed, derived)
+        derived = _neat(derived, claim.given) if outcome.verdict == "refuted" else derived
+        return replace(outcome, derived=derived, steps=[*self.steps, *outcome.steps])
 
 
 @dataclass(frozen=True)
 class Solves:
     """The claim is `relation`, solved for `unknown`.
 
-    For an equation, `printed` is its one root. For an inequality, `printed` is the equivalent
-    inequality, with only the unknown (or a power of it) on the left. A whole-number unknown is
-    solved for as a real number.
+    For an equation, `printed` is its one root among the values that the hypotheses allow; a
+    whole-number unknown is then taken as real. For an inequality, `printed` is an equivalent one.
     """
 
     relation: Formula
@@ -72,63 +102,96 @@ class Solves:
         relation, printed = exact(self.relation), claim.printed
         if not isinstance(relation, sympy.Rel):
             raise InputError(f"Solves needs a relation such as eq(a, b), but got {relation}.")
-        steps = [*self.steps, (f"Solve for ${tex(self.unknown)}$:", relation)]
-        roots = roots_of(relation, self.unknown)
-        if len(roots) != 1:
-            return Outcome("open", f"sympy found {len(roots)} solutions, not one.", steps=steps)
-        if not isinstance(printed, sympy.Rel):
-            outcome = _compare(claim, printed, roots[0], steps)
-            if outcome.verdict != "proved" or power_root(relation, self.unknown) is not None:
-                return outcome
-            # sympy's solver may miss a root, or give one that holds only for some parameters.
-            x = sympy.Symbol(self.unknown.name, real=True, positive=self.unknown.is_positive)
-            same = sympy.Equivalent(substitute(relation, {self.unknown: x}), eq(x, printed))
-            if same is sympy.true:
-                return outcome
-            only = decide(Statement(tuple(claim.given), same))
-            return outcome if only.verdict == "proved" else replace(only, steps=steps)
-        edge = sympy.simplify(printed.lhs.subs(self.unknown, roots[0]))
-        outcome = _compare(claim, printed.rhs, edge, steps)
-        if outcome.verdict == "proved" and relation.canonical != printed.canonical:
-            # The edge is right. Is the direction?
-            both = decide(Statement(tuple(claim.given), sympy.Equivalent(relation, printed)))
-            if both.verdict != "proved":
-                return replace(both, steps=steps)
-        return replace(outcome, derived=printed.func(printed.lhs, edge, evaluate=False))
+        x = _relaxed(self.unknown)
+        given = tuple(substitute(h, {self.unknown: x}) for h in claim.given)
+        real = substitute(relation, {self.unknown: x})
+        roots = roots_of(real.lhs - real.rhs, x)
+        if isinstance(printed, sympy.Expr):
+            outcome = _all_of(_is_the_root(given, eq(*real.args), x, printed, roots))
+            derived = roots[0] if len(roots) == 1 else None
+        else:
+            outcome = _equivalent(given, real, substitute(printed, {self.unknown: x}))
+            if outcome.verdict != "proved" and x != self.unknown:
+                outcome = _equivalent(tuple(claim.given), relation, printed)
+            derived = None
+            if len(roots) == 1 and printed.is_Relational and not printed.rhs.has(self.unknown):
+                edge = _neat(put(printed.lhs, {self.unknown: roots[0]}), given)
+                derived = printed.func(printed.lhs, edge, evaluate=False)
+        # A guess is shown as the right answer only if it is one.
+        if derived is not None and outcome.verdict == "refuted":
+            again = replace(claim, printed=derived)
+            derived = (
+                derived if derived != printed and self(again, context).verdict == "proved" else None
+            )
+        steps = [*self.steps, (f"Solve for ${tex(self.unknown)}$:", relation), *outcome.steps]
+        return replace(
+            outcome, derived=derived if outcome.verdict == "refuted" else None, steps=steps
+        )
+
+
+def _relaxed(unknown: Formula) -> Formula:
+    if unknown.is_integer or type(unknown) is not sympy.Symbol:
+        return sympy.Symbol(
+            unknown.name,
+            real=True,
+            positive=unknown.is_positive,
+            nonnegative=unknown.is_nonnegative,
+        )
+    return unknown
+
+
+def _equivalent(given: tuple[Formula, ...], a: Formula, b: Formula) -> Outcome:
+    """Where both have a value."""
+    domain = tuple(
+        d for d in (defined(r, "necessary") for r in a.atoms(sympy.Rel)) if d is not sympy.true
+    )
+    same = sympy.Equivalent(a, b)
+    if same is sympy.true:
+        return Outcome("proved", "The two relations are the same.")
+    return decide(Statement((*given, *domain), same))
+
+
+def _is_the_root(
+    given: tuple[Formula, ...], equation: Formula, x: Formula, root: Formula, guesses: list[Formula]
+) -> Iterator[Outcome]:
+    others = Statement((*given, defined(equation, "necessary"), ne(x, root)), ne(*equation.args))
+    apart = tuple(h for h in given if not h.has(x))
+    there = [substitute(h, {x: root}) for h in given if h.has(x)]
+    yield decide(Statement((*apart, *there), substitute(equation, {x: root})))
+    needed = sympy.And(*declared(x, root), substitute(defined(equation), {x: root}))
+    if needed is not sympy.true:
+        yield decide(Statement((*apart, *there), needed))
+    outcome = decide(others)
+    for guess in guesses if outcome.verdict in ("open", "supported") else ():
+        outcome = counterexample(others, {x: guess}) or outcome
+    yield outcome
 
 
 @dataclass(frozen=True)
 class Minimises:
-    """The printed expression is where `objective` is least, over all positive `over`."""
+    """The printed expression is where `objective` is least, over the admissible positive `over`."""
 
     objective: Formula
     over: Formula
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
-        x = sympy.Symbol(self.over.name, positive=True)
-        objective = exact(self.objective).subs(self.over, x)
-        slope = objective.diff(x)
-        steps = [("The objective:", objective), ("Its slope vanishes where", eq(slope, 0))]
-        falling = -sympy.Add(*(term for term in sympy.Add.make_args(slope) if term.is_negative))
-        rises = ge(slope + falling, falling)
-        roots = roots_of(rises, x)
-        if len(roots) != 1:
-            return Outcome("open", f"sympy found {len(roots)} stationary points.", steps=steps)
-        outcome = _compare(claim, claim.printed, roots[0], steps)
-        if outcome.witness is not None:
-            lower = lt(objective.subs(x, roots[0]), objective.subs(x, claim.printed))
-            if not truth_at(
-                [lower], dict.fromkeys(lower.free_symbols, sympy.S.One) | outcome.witness
-            ):
-                return Outcome("open", "The one stationary point is no minimum.", steps=steps)
-        if outcome.verdict != "proved":
-            return outcome
-        given = tuple(claim.given)
-        if decide(Statement(given, sympy.Equivalent(rises, ge(x, roots[0])))).verdict == "proved":
-            shape = ("The objective falls before that point and rises after it.", None)
-            return replace(outcome, steps=[*steps, shape])
-        least = decide(Statement(given, le(objective.subs(x, roots[0]), objective)))
-        return replace(least, derived=roots[0], steps=steps)
+        x, best = sympy.Symbol(self.over.name, positive=True), claim.printed
+        objective = substitute(exact(self.objective), {self.over: x})
+        given = tuple(substitute(h, {self.over: x}) for h in claim.given)
+
+        def check(place: Formula) -> Outcome:
+            feasible = sympy.And(
+                gt(place, 0), *(substitute(h, {x: place}) for h in given if h.has(x))
+            )
+            least = le(substitute(objective, {x: place}), objective)
+            return _all_of(decide(Statement(given, part)) for part in (feasible, least))
+
+        outcome, derived = check(best), None
+        if outcome.verdict == "refuted" and (slope := derivative(objective, x)):
+            guesses = roots_of(slope[0], x)
+            derived = next((g for g in guesses if check(g).verdict == "proved"), None)
+        steps = [("The objective:", objective), *outcome.steps]
+        return replace(outcome, derived=derived, steps=steps)
 
 
 @dataclass(frozen=True)
@@ -144,8 +207,10 @@ class RoundsTo:
             raise InputError('RoundsTo needs the digits as printed, such as Decimal("3.10").')
         half_unit = sympy.Integer(10) ** digits.as_tuple().exponent / 2
         error = sympy.Abs(value - sympy.Rational(str(digits)), evaluate=False)
-        outcome = decide(Statement((), le(error, half_unit)))
-        derived = value.evalf(len(digits.as_tuple().digits) + 4)
+        outcome = decide(Statement(tuple(claim.given), le(error, half_unit)))
+        derived = None
+        if ends := None if value.free_symbols else bounds(unbound(value)):
+            derived = ends[0].evalf(len(digits.as_tuple().digits) + 4)
         return replace(outcome, derived=derived, steps=[*self.steps, ("The exact value:", value)])
 
 
@@ -174,12 +239,12 @@ class Holds(Check):
     def __call__(self, claim: Claim, context: Context) -> Outcome:
         if self.facts and not claim.assumes:
             return Outcome("open", "It draws on facts for which no argument is given.")
-        statement = Statement(tuple(claim.given), claim.printed)
+        statement = claim.statement
         if self.family or self.witness:
-            found = counterexample(narrowed(statement, self.family), self.witness)
+            found = counterexample(statement, self.family, self.witness)
             if found:
                 return replace(found, steps=[*self.steps, *found.steps])
-        known = [exact(fact) for _, fact in self.facts] + [i.statement for i in self.using]
+        known = [exact(fact) for _, fact in self.facts] + _apart(self.using)
         if not (self.facts or self.change):
             outcome = decide(statement, known)
             return replace(outcome, steps=[*self.steps, *outcome.steps])
@@ -190,7 +255,7 @@ class Holds(Check):
         statement = Statement(tuple(map(changed, claim.given)), changed(claim.printed))
         outcome = decide(statement, [*map(changed, known)])
         if outcome.verdict == "proved":
-            outcome = Outcome("proved", "z3 deduces it from its steps and the claims that it uses.")
+            outcome = Outcome("proved", "It is deduced from its steps and the claims that it uses.")
         # The facts are shown in the new variables, with each quantity under its own name.
         change = {old: new for old, new in self.change.items() if not isinstance(old, Quantity)}
         steps = [("Change variables by", eq(old, new)) for old, new in change.items() if self.facts]
@@ -198,8 +263,22 @@ class Holds(Check):
         return replace(outcome, steps=[*self.steps, *steps])
 
 
+def _apart(instances: Sequence[Instance]) -> list[Formula]:
+    """Their statements. Two claims share no unspecified constant, even if they name it alike."""
+    owners: dict[Formula, list[Claim]] = defaultdict(list)
+    statements = []
+    for claim, statement in instances:
+        names = {}
+        for constant in constants_of(statement):
+            owners[constant] += [claim] * (claim not in owners[constant])
+            name = constant.name + "''" * owners[constant].index(claim)
+            names[constant] = Unspecified(name, constant.depends_on, positive=True)
+        statements.append(put(statement, names))
+    return statements
+
+
 def _with(formula: Formula, values: Mapping[Formula, Formula]) -> Formula:
-    return on_sides(formula, lambda side: side.xreplace(values))
+    return put(formula, {old: exact(new) for old, new in values.items()})
 
 
 @dataclass(frozen=True)
@@ -213,12 +292,10 @@ class Satisfies:
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
         steps = self.conditions(claim.printed)
-        outcomes = [decide(Statement(tuple(claim.given), relation)) for _, relation in steps]
-        for verdict in ("refuted", "open", "supported"):
-            for outcome in outcomes:
-                if outcome.verdict == verdict:
-                    return replace(outcome, steps=steps)
-        return Outcome("proved", f"Each of the {len(steps)} conditions is proved.", steps=steps)
+        outcome = _all_of(decide(Statement(tuple(claim.given), relation)) for _, relation in steps)
+        if outcome.verdict == "proved":
+            outcome = Outcome("proved", f"Each of the {len(steps)} conditions is proved.")
+        return replace(outcome, steps=steps)
 
 
 @dataclass(frozen=True)
@@ -240,9 +317,7 @@ class Examples:
         relation = claim.printed if self.equals is None else eq(claim.printed, self.equals)
         if self.points:
             return replace(_at_examples(relation, self.points()), steps=self.steps)
-        outcome = counterexample(
-            narrowed(Statement(tuple(claim.given), relation), self.family), None
-        )
+        outcome = counterexample(Statement(tuple(claim.given), relation), self.family)
         outcome = outcome or Outcome("open", "A family of examples gave no counterexample.")
         return replace(outcome, steps=self.steps)
 
@@ -251,7 +326,7 @@ def _at_examples(relation: Formula, examples: Sequence[Point]) -> Outcome:
     held = 0
     for example in examples:
         point = {symbol: example[symbol] for symbol in symbols_of([relation])}
-        holds = truth_at([on_sides(relation, partial(value_at, point=point))], {})
+        holds = truth_at([relation], point)
         if holds is False:
             return refutation(Statement((), relation), point)
         held += bool(holds)
@@ -271,6 +346,9 @@ class Follows:
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
         outcome = Outcome("derived", "It follows from its premises by argument.", steps=self.steps)
+        if claim.printed is not None:
+            unchecked = "was only tried on examples" if self.test else "was not checked"
+            outcome = replace(outcome, evidence=f"{outcome.evidence} Its formula {unchecked}.")
         return _tested(outcome, self.test, claim, context)
 
 

@@ -8,18 +8,27 @@ from typing import Any, Literal, NamedTuple, Protocol
 import sympy
 
 from riskbounds.estimators.core.errors import InputError
-from riskbounds.proofs.language.domains import certainly
+from riskbounds.proofs.language.domains import certainly, defined
 from riskbounds.proofs.language.formulas import (
     Formula,
     Point,
+    Quantity,
     Statement,
+    Unspecified,
     declared,
     exact,
+    ge,
     substitute,
+    symbols_of,
 )
+from riskbounds.proofs.language.typesetting import tex
 
 Verdict = Literal["proved", "derived", "supported", "refuted", "cited", "open"]
 _ID = re.compile(r"[a-z0-9][a-z0-9._-]*(/[a-z0-9][a-z0-9._-]*)+")
+
+
+class OutOfTime(BaseException):
+    """Raised within a check when its time is up, so that it can report what it has found."""
 
 
 @dataclass(frozen=True)
@@ -134,9 +143,16 @@ class Claim:
                 f"{self.id}: check must be a checker such as Holds(), with its brackets, "
                 f"but is {self.check!r}."
             )
-        object.__setattr__(self, "shown", Statement(tuple(self.given), self.printed))
-        object.__setattr__(self, "printed", exact(self.printed))
-        object.__setattr__(self, "given", tuple(map(exact, self.given)))
+        given, printed = tuple(self.given), self.printed
+        object.__setattr__(self, "printed", exact(printed))
+        object.__setattr__(self, "given", tuple(map(exact, given)))
+        formulas = [f for f in (*self.given, self.printed) if isinstance(f, sympy.Basic)]
+        signs = [ge(s, 0) for s in symbols_of(formulas) if type(s) is Quantity and s.is_nonnegative]
+        object.__setattr__(self, "shown", Statement((*given, *signs), printed))
+
+    @property
+    def statement(self) -> Statement:
+        return Statement(tuple(self.given), self.printed)
 
     @property
     def premises(self) -> list[str]:
@@ -154,11 +170,20 @@ class Claim:
 
     def at(self, values: Mapping[Formula, Formula] | None = None) -> Instance:
         """This statement, hypotheses included, with `values` put for its symbols."""
-        values = values or {}
-        given = [substitute(hypothesis, values) for hypothesis in self.given]
-        given += [d for symbol, value in values.items() for d in declared(symbol, exact(value))]
-        applies = sympy.And(*map(certainly, given))
-        return Instance(self, sympy.Implies(applies, substitute(self.printed, values)))
+        values = {old: exact(new) for old, new in (values or {}).items()}
+        for constant in (s for s in self.statement.symbols if isinstance(s, Unspecified)):
+            if not isinstance(values.get(constant, constant), Unspecified):
+                raise InputError(
+                    f"{self.id} says only that some {constant} exists, so `at` cannot choose it."
+                )
+            moved = tuple(values.get(s, s) for s in constant.depends_on)
+            if moved != constant.depends_on:  # It is then another constant.
+                name = f"{constant}({', '.join(map(tex, moved))})"
+                values[constant] = Unspecified(name, symbols_of(moved), positive=True)
+        needs = [substitute(certainly(hypothesis), values) for hypothesis in self.given]
+        for symbol, value in values.items():
+            needs += [defined(value), *map(certainly, declared(symbol, value))]
+        return Instance(self, sympy.Implies(sympy.And(*needs), substitute(self.printed, values)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """The terminal summary of any result: its conclusion, its notes and its headline tables."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import TextIO
 
@@ -44,7 +45,7 @@ def summary(result: Result, file: TextIO) -> None:
 
 
 def _audit_tables(result: AuditResult) -> list[Table]:
-    """The errata, in full if they are few or change a theorem, then the open claims."""
+    """The errata, in full if they are few or change a theorem, then why others are open."""
     from riskbounds.reports.findings import Findings
 
     findings = Findings(result)
@@ -57,6 +58,11 @@ def _audit_tables(result: AuditResult) -> list[Table]:
             tables.append(Table(heading, ["", ""], [[c.id, c.effect or c.text] for c in claims]))
         else:
             tables.append(Table(heading, [""], [[", ".join(claim.id for claim in claims)]]))
-    if undecided := [claim.id for claim in result.claims if claim.verdict == "open"]:
-        tables.append(Table(f"Open ({len(undecided)})", [""], [[", ".join(undecided)]]))
+    undecided = defaultdict(list)
+    for claim in result.claims:
+        if claim.verdict == "open":
+            undecided[claim.evidence].append(claim.id)
+    if undecided:
+        heading = f"Open ({findings.counts['open']})"
+        tables.append(Table(heading, ["", ""], [[", ".join(v), k] for k, v in undecided.items()]))
     return tables

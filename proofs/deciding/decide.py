@@ -2,17 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
-import mpmath
 import sympy
+from sympy.logic.boolalg import BooleanFunction
 
 from riskbounds.estimators.core.errors import InputError
-from riskbounds.proofs.claims import Outcome
-from riskbounds.proofs.deciding import smt
-from riskbounds.proofs.deciding.intervals import breaks, prove_on_box, truth_at
+from riskbounds.proofs.claims import Outcome, OutOfTime
+from riskbounds.proofs.deciding import orders, paths, sequences
+from riskbounds.proofs.deciding.algebra import outermost
+from riskbounds.proofs.deciding.goals import Proof, Scope
+from riskbounds.proofs.deciding.points import breaks, obstacle
+from riskbounds.proofs.deciding.prover import WORK, Prover
 from riskbounds.proofs.deciding.search import DECADES, Searched, search
-from riskbounds.proofs.language.domains import defined
+from riskbounds.proofs.deciding.witnesses import refutation, values_of
+from riskbounds.proofs.language.domains import certainly, defined
 from riskbounds.proofs.language.formulas import (
+    RANGED,
     Formula,
     Point,
     Quantity,
@@ -20,174 +26,280 @@ from riskbounds.proofs.language.formulas import (
     Unspecified,
     declared,
     exact,
-    on_sides,
+    ge,
+    put,
     substitute,
-    symbols_of,
+    unbound,
 )
+from riskbounds.proofs.language.numbers import NoValue, Unknown
 from riskbounds.proofs.language.typesetting import tex
 
-DIGITS = 50
+MOST_LINES = 12  # Of a proof, in its evidence. The steps hold a longer one.
+MOST_CHOICES = 8
 
 
-def closed(statement: Statement) -> Statement:
-    """The statement with its sums, integrals and derivatives worked out."""
-    parts = [
-        on_sides(part, lambda side: side.doit())
-        for part in (*statement.given, statement.conclusion)
-    ]
-    return Statement(tuple(parts[:-1]), parts[-1])
+def decide(statement: Statement, facts: Sequence[Formula] = (), work: float = WORK) -> Outcome:
+    """Refute, prove or support the statement. A proof may also draw on `facts`."""
+    if refusal := _refusal(statement):
+        return Outcome("open", refusal)
+    statement = Statement(tuple(map(unbound, statement.given)), unbound(statement.conclusion))
+    facts = [unbound(fact) for fact in facts]
+    if statement.has(sympy.Indexed):
+        return _of_sequences(statement)
+    if statement.has(Unspecified):
+        return _of_order(statement, facts, work)
+    return _plainly(statement, facts, Prover(work))
+
+
+def _refusal(statement: Statement) -> str:
+    """Why the statement may not be the one that its author wrote."""
+    if not isinstance(statement.conclusion, sympy.Rel | BooleanFunction):
+        return (
+            f"The statement is {statement.conclusion}, which is not a relation. If sympy reduced "
+            "it before it could be checked, write it with eq, le, lt, ge or gt."
+        )
+    names = [s.name for s in statement.symbols if s.is_Symbol and not s.is_Dummy]
+    if twins := [name for name in names if names.count(name) > 1]:
+        return f"Two different symbols are named ${tex(sympy.Symbol(twins[0]))}$. Declare it once."
+    parts = (*statement.given, statement.conclusion)
+    for node in sympy.ordered({node for part in parts for node in part.atoms(*RANGED)}):
+        for x, *ends in node.limits:
+            if len(ends) < 2:
+                return f"The integral over ${tex(x)}$ has no limits."
+            is_integral = node.func is sympy.Integral
+            scope = Scope(Prover()).assuming(*statement.given)
+            lows = (end for end in (ends if is_integral else ends[:1]) if end != sympy.oo)
+            leaves = x.is_nonnegative and not all(
+                e.is_nonnegative or scope.shows(ge(e, 0)) for e in lows
+            )
+            if leaves or x.is_nonpositive or (is_integral and x.is_integer):
+                return (
+                    f"${tex(x)}$ runs outside what is declared of it, and sympy may have used that "
+                    "declaration while the formula was built. Declare it real."
+                )
+    return ""
 
 
 def is_searchable(statement: Statement) -> bool:
-    return not any(part.has(Quantity) for part in (*statement.given, statement.conclusion))
+    """A search may not choose a quantity."""
+    return not any(type(symbol) is Quantity for symbol in statement.symbols)
 
 
-def values_of(point: Point) -> str:
-    """The point in prose."""
-    return ", ".join(f"${tex(s)} = {tex(value)}$" for s, value in point.items())
-
-
-def refutation(statement: Statement, witness: Point) -> Outcome:
-    """The outcome for a confirmed witness."""
-    evidence = "The hypotheses hold and the conclusion fails" if witness else "It is false"
-    if isinstance(statement.conclusion, sympy.Rel):
-        left, right = (side.subs(witness).evalf(15) for side in statement.conclusion.args)
-        evidence += f": the two sides are {float(left):.6g} and {float(right):.6g}"
-    evidence += ". This was confirmed in exact or interval arithmetic."
-    return Outcome("refuted", evidence, witness=witness, broken=statement)
-
-
-def _with_mpmath(expr: Formula, points: list[Point]) -> list[mpmath.mpf]:
-    if expr.has(sympy.Sum, sympy.Product, sympy.Integral, sympy.Derivative, sympy.Limit):
-        return [mpmath.mpmathify(expr.subs(point).doit().evalf(2 * DIGITS)) for point in points]
-    symbols = symbols_of([expr])
-    function = sympy.lambdify(symbols, expr, "mpmath", docstring_limit=0)
-    return [function(*(mpmath.mpf(p[s].p) / p[s].q for s in symbols)) for p in points]
-
-
-def _identity(equation: Formula, points: list[Point]) -> bool:
-    """Whether sympy reduces the difference to zero, and mpmath agrees at every point."""
-    lhs, rhs = (side.doit() for side in equation.args)
-    if not (
-        sympy.expand(lhs - rhs) == 0
-        or sympy.simplify(lhs - rhs) == 0
-        or sympy.simplify(sympy.powdenest(sympy.expand_power_base(lhs / rhs))) == 1
-    ):
-        return False
-    with mpmath.workdps(2 * DIGITS):
-        tolerance = mpmath.mpf(10) ** -DIGITS
-        sides = zip(*(_with_mpmath(side, points) for side in equation.args), strict=True)
-        return all(mpmath.almosteq(a, b, tolerance, tolerance) for a, b in sides)
-
-
-def decide(statement: Statement, facts: Sequence[Formula] = ()) -> Outcome:
-    """Refute, prove or support the statement. A proof may also draw on `facts`."""
-    original, statement = statement, closed(statement)
-    if not isinstance(statement.conclusion, sympy.Rel | sympy.logic.boolalg.BooleanFunction):
-        return Outcome(
-            "open",
-            f"The statement is {statement.conclusion}, which is not a relation. If sympy reduced "
-            "it before it could be checked, write it with eq, le, lt, ge or gt.",
-        )
-    searchable = is_searchable(statement)
+def _plainly(statement: Statement, facts: Sequence[Formula], prover: Prover) -> Outcome:
+    searchable = not statement.has(Quantity)
     # With an unknown quantity in it, only the hypotheses can be sampled.
     plain = tuple(h for h in statement.given if not h.has(Quantity))
     found = search(statement if searchable else Statement(plain, sympy.true))
     if found.witness is not None:
         return refutation(statement, found.witness)
     if not found.samples:
-        return Outcome("open", "No point was found that meets the hypotheses and can be evaluated.")
-    return _prove(original, facts, found) or _unproved(statement, found)
+        return Outcome("open", _no_points(plain))
+    if found.doubt and isinstance(found.doubt[1], NoValue):
+        return _doubtful(*found.doubt)
+    try:
+        lines = prover.settle(statement, facts, quick=True)
+        if searchable and not lines and (far := paths.far_witness(statement, found.samples[0])):
+            return refutation(statement, far)
+        lines = lines or prover.settle(statement, facts)
+    except OutOfTime:
+        unproved = _unproved(statement, found) if searchable else Outcome("open", "")
+        return replace(unproved, evidence=f"The time ran out. {unproved.evidence}".strip())
+    if lines:
+        return _proved(lines)
+    if not searchable:
+        return Outcome("open", f"No proof was found.{_about_quantities(statement)}")
+    for candidate in prover.candidates[:3]:
+        point = {symbol: candidate.get(symbol, sympy.S.One) for symbol in statement.symbols}
+        if breaks(statement, point):
+            return refutation(statement, point)
+    words = paths.failure(statement, found.samples[:1], statement.symbols)
+    return Outcome("refuted", f"It fails {words}") if words else _unproved(statement, found)
 
 
-def _prove(original: Statement, facts: Sequence[Formula], found: Searched) -> Outcome | None:
-    statement = closed(original)
-    searchable = is_searchable(statement)
-    symbols = symbols_of([*statement.given, statement.conclusion])
-    points = [p for p in found.samples if set(p) == set(symbols)]
-    is_equation = isinstance(statement.conclusion, sympy.Eq)
-    if is_equation and searchable and points and _identity(original.conclusion, points):
-        domain = Statement(statement.given, defined(statement.conclusion))
-        if domain.conclusion is sympy.true or smt.prove(domain).proved or prove_on_box(domain):
-            where = f" at {len(points)} admissible points" if symbols else ""
-            return Outcome(
-                "proved",
-                f"The two sides are identical in exact algebra, and mpmath finds them equal to "
-                f"{DIGITS} digits{where}.",
-            )
-    if not symbols and truth_at([statement.conclusion], {}):
-        return Outcome("proved", "It holds in exact or interval arithmetic.")
-    facts = [on_sides(fact, lambda side: side.doit()) for fact in facts]
-    for hard in (False, True):
-        attempt = smt.prove(statement, facts, hard=hard)
-        if attempt.proved:
-            return Outcome(
-                "proved", "A decision procedure (z3) shows that no counterexample exists."
-            )
-        if searchable and attempt.candidate is not None:
-            candidate = {symbol: attempt.candidate.get(symbol, sympy.S.One) for symbol in symbols}
-            if breaks(statement, candidate):
-                return refutation(statement, candidate)
-        if searchable and not (hard or is_equation) and (boxes := prove_on_box(statement)):
-            return Outcome(
-                "proved", f"Interval arithmetic covers the whole range in {boxes:,} boxes."
-            )
-    return None
+def _proved(lines: Proof, lead: str = "") -> Outcome:
+    if len(lines) == 1 and not lead:  # The statement itself stands beside the evidence.
+        text = lines[0].text
+        return Outcome("proved", text.format(*["It" if text.startswith("{}") else "it"] * 2))
+    said = [str(line) for line in lines if not line.is_plain]
+    if len(said) <= MOST_LINES:
+        return Outcome("proved", " ".join([lead, *said]).strip())
+    evidence = " ".join([lead, *said[:3], f"The proof has {len(said)} steps in all."]).strip()
+    return Outcome("proved", evidence, steps=[(line, None) for line in said])
+
+
+def _about_quantities(statement: Statement) -> str:
+    names = ", ".join(f"${tex(s)}$" for s in statement.symbols if type(s) is Quantity)
+    return f" A search may not choose {names}, so it could not be refuted either." if names else ""
+
+
+def _no_points(given: Sequence[Formula]) -> str:
+    for hypothesis in given:
+        trouble = obstacle(hypothesis, dict.fromkeys(hypothesis.free_symbols, sympy.S.One))
+        if trouble and not isinstance(trouble, NoValue):
+            return f"A hypothesis could not be evaluated: {trouble}."
+    return "No point was found that meets the hypotheses. They may contradict each other."
+
+
+def _doubtful(point: Point, trouble: Unknown) -> Outcome:
+    where = f" at {values_of(point)}" if point else ""
+    if isinstance(trouble, NoValue):
+        remedy = " Add a hypothesis." if point else ""
+        return Outcome("open", f"It has no real value{where}: {trouble}.{remedy}")
+    return Outcome("open", f"It could not be decided{where}: {trouble}.")
 
 
 def _unproved(statement: Statement, found: Searched) -> Outcome:
-    tried = "Exact algebra, z3 and interval bisection found no proof"
-    if not is_searchable(statement) or found.samples == [{}]:
-        return Outcome("open", f"{tried}.")
-    if statement.conclusion.is_Relational:
-        domain = defined(statement.conclusion)
-        if domain.args and (gap := search(Statement(statement.given, domain)).witness):
-            return Outcome("open", f"It has no real value at {values_of(gap)}. Add a hypothesis.")
-    if not any(truth_at([statement.conclusion], point) for point in found.samples):
-        return Outcome("open", f"{tried}, and could not decide it at single points either.")
+    """`supported`, if nothing spoke against the statement."""
+    conclusion = statement.conclusion
+    domain = defined(conclusion) if conclusion.is_Relational else sympy.true
+    if domain.args and (gap := search(Statement(statement.given, domain)).witness) is not None:
+        point = found.samples[0] | gap
+        if trouble := obstacle(conclusion, point):
+            return _doubtful(point, trouble)
+    if found.doubt:
+        return _doubtful(*found.doubt)
+    if not found.agreed:
+        return Outcome("open", "No proof was found, and it could not be decided at single points.")
+    if not statement.symbols:
+        return Outcome("supported", "No proof was found. The sides agree to at least ten digits.")
+    reach = f"from about $10^{{-{DECADES}}}$ to $10^{{{DECADES}}}$"
+    if any(
+        node.func is not sympy.Integral for node in outermost(conclusion) if node.func in RANGED
+    ):
+        reach += ", in sums of up to some hundreds of terms"
+    elif not statement.has(*RANGED):
+        reach += f", nor along paths out to $10^{{{paths.DIGITS[-1]}}}$"
     return Outcome(
         "supported",
-        f"{tried}. No counterexample turned up among {found.tried:,} admissible points, edges "
-        f"included, with values from about $10^{{-{DECADES}}}$ to $10^{{{DECADES}}}$.",
+        "No proof was found. No counterexample turned up among "
+        f"{max(found.tried, len(found.samples)):,} admissible points, edges included, "
+        f"with values {reach}.",
     )
 
 
-def narrowed(statement: Statement, family: Mapping[Formula, Formula]) -> Statement:
-    """The statement on a family of examples, whose values must respect the declarations."""
-    given = [substitute(hypothesis, family) for hypothesis in statement.given]
-    given += [d for s, value in family.items() for d in declared(s, exact(value))]
-    return closed(Statement(tuple(given), substitute(statement.conclusion, family)))
+def _of_order(statement: Statement, facts: Sequence[Formula], most: float) -> Outcome:
+    """That some value of each unspecified constant will do."""
+    own = orders.constants_of(*statement.given, statement.conclusion)
+    if shared := set(own) & set(orders.constants_of(*facts)):  # The lemmas' own values may serve.
+        if (outcome := _plainly(statement, facts, Prover(most / 10))).verdict == "proved":
+            return outcome
+        names = {c: Unspecified(f"{c.name}'", c.depends_on, positive=True) for c in shared}
+        facts = [put(fact, names) for fact in facts]
+    if is_searchable(statement) and (beaten := _beaten(statement)):
+        return beaten
+    best = Outcome("open", "No value of the unspecified constant was found to serve.")
+    best = replace(best, evidence=best.evidence + _about_quantities(statement))
+    work = 2.0 * most
+    for values in islice(orders.choices(statement, facts), MOST_CHOICES):
+        prover, there = Prover(min(work, most / 2)), orders.pinned(statement, values)
+        is_positive = all(
+            Scope(Prover()).assuming(*there.given).sign(v) == 1 for v in values.values()
+        )
+        if work <= 0 or not is_positive:
+            continue
+        work -= prover.work
+        outcome = _plainly(there, facts, prover)
+        work += prover.work
+        evidence = f"Take {values_of(values)}. {outcome.evidence}"
+        if outcome.verdict == "proved":
+            return replace(outcome, evidence=evidence)
+        if outcome.verdict == "supported" and best.verdict == "open":
+            best = replace(outcome, evidence=evidence)
+    # A finite search says little of "some constant" where it cannot look far out.
+    return (
+        replace(best, verdict="open")
+        if statement.has(*RANGED) or any(c.depends_on for c in own)
+        else best
+    )
 
 
-def counterexample(statement: Statement, known: Mapping[Formula, Formula] | None) -> Outcome | None:
-    """A refutation by the `known` witness, or else by the search's own.
+def _beaten(statement: Statement) -> Outcome | None:
+    """A refutation that holds for every value of the constants: at one point, or along a path."""
+    own = orders.constants_of(*statement.given, statement.conclusion)
+    fixed = {s for constant in own for s in constant.depends_on}
+    moving = [s for s in statement.symbols if s not in own and s not in fixed]
+    starts = []
+    for size in (sympy.Integer(10**4), sympy.Rational(1, 10**4), sympy.S.One):
+        found = search(orders.pinned(statement, dict.fromkeys(own, size)))
+        if found.witness is not None and (outcome := _at_point(statement, found.witness)):
+            return outcome
+        starts += [point for point in (found.witness, *found.samples[:2]) if point is not None]
+    words = paths.failure(statement, starts, moving)
+    return (
+        Outcome("refuted", f"Whatever the unspecified constant is, it fails {words}")
+        if words
+        else None
+    )
 
-    Where constants are unspecified, the witness must break the statement for all their values.
-    """
-    symbols = symbols_of([*statement.given, statement.conclusion])
-    constants = {s: sympy.S.One for s in symbols if isinstance(s, Unspecified)}
-    sample = narrowed(statement, constants) if constants else statement
-    if not is_searchable(sample):
+
+def _at_point(statement: Statement, point: Point) -> Outcome | None:
+    """A refutation, if the point is a counterexample whatever the unspecified constants are."""
+    own = orders.constants_of(*statement.given, statement.conclusion)
+    point = {s: point.get(s, sympy.S.One) for s in statement.symbols if s not in own}
+    witness = point | dict.fromkeys(own, sympy.S.One)
+    if not breaks(statement, witness):
         return None
-    own, free = search(sample).witness, [s for s in symbols if s not in constants]
-    points = [] if own is None else [{s: own.get(s, sympy.S.One) for s in free}]
+    outcome = refutation(statement, witness)
+    if not own:
+        return outcome
+    fails = [certainly(part) for part in (*statement.given, ~statement.conclusion)]
+    if Prover(WORK // 20).settle(Statement((), put(sympy.And(*fails), point))) is None:
+        return None
+    always = "It is proved that the same holds for every value of the unspecified constant."
+    return replace(outcome, evidence=f"{outcome.evidence} {always}")
+
+
+def _of_sequences(statement: Statement) -> Outcome:
+    tried = []
+    for sizes, instance in sequences.instances(statement):
+        if not sizes:
+            return decide(instance)
+        if (outcome := counterexample(instance)) and outcome.witness is not None:
+            return replace(outcome, witness=sizes | outcome.witness)
+        found = search(instance) if not instance.has(Quantity) else None
+        if found and found.doubt:
+            return _doubtful(sizes | found.doubt[0], found.doubt[1])
+        tried += [values_of(sizes)] * bool(found and found.agreed)
+    if not tried:
+        return Outcome("open", "The sequence could not be tried at any small length.")
+    if lines := sequences.by_tangent(statement):
+        return _proved(lines)
+    return Outcome("supported", f"No proof was found, and no counterexample at {'; '.join(tried)}.")
+
+
+def narrowed(statement: Statement, family: Mapping[Formula, Formula]) -> Statement:
+    """The statement on a family of examples, whose values must be real, and as declared.
+
+    An unspecified constant is not the family's to choose.
+    """
+    family = {old: exact(new) for old, new in family.items() if not isinstance(old, Unspecified)}
+    if not family:
+        return Statement(tuple(map(unbound, statement.given)), unbound(statement.conclusion))
+    given = [substitute(hypothesis, family) for hypothesis in statement.given]
+    given += [d for s, value in family.items() for d in declared(s, value)]
+    given += [defined(value) for value in family.values() if defined(value) is not sympy.true]
+    return Statement(tuple(given), substitute(statement.conclusion, family))
+
+
+def counterexample(
+    statement: Statement,
+    family: Mapping[Formula, Formula] | None = None,
+    known: Mapping[Formula, Formula] | None = None,
+) -> Outcome | None:
+    """A refutation within a `family`: by the `known` witness, or else by the search's own."""
+    if _refusal(statement) or _refusal(statement := narrowed(statement, family or {})):
+        return None
+    if statement.has(sympy.Indexed) or not is_searchable(statement):
+        return None
+    has_constants = statement.has(Unspecified)
+    own = None if has_constants else search(statement).witness
     if known is not None:
+        free = [s for s in statement.symbols if not isinstance(s, Unspecified)]
         if missing := [str(s) for s in free if s not in known]:
             raise InputError(f"a witness needs a value for every symbol. Add {', '.join(missing)}.")
-        points.insert(0, {s: exact(known[s]) for s in free})
-    for point in points:
-        if not breaks(statement, point | constants):
-            continue
-        outcome = refutation(statement, point | constants)
-        if constants:
-            there = narrowed(statement, point)
-            fails = sympy.And(*there.given, ~there.conclusion)
-            if not smt.prove(Statement((), fails), hard=False).proved:
-                continue
-            always = "z3 shows that the same holds for every value of the unspecified constant."
-            outcome = replace(outcome, evidence=f"{outcome.evidence} {always}")
-        if own and point is not points[-1]:
-            note = f"The search finds a witness of its own: {values_of(own)}."
-            outcome = replace(outcome, steps=[(note, None)])
-        return outcome
-    return None
+        if outcome := _at_point(statement, {s: exact(known[s]) for s in free}):
+            note = f"The search finds a witness of its own: {values_of(own or {})}."
+            return replace(outcome, steps=[(note, None)] if own else [])
+    if has_constants:
+        return _beaten(statement)
+    return None if own is None else refutation(statement, own)

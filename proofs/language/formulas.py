@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from functools import cache, partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import sympy
 from sympy.logic.boolalg import BooleanFunction
 
 from riskbounds.estimators.core.errors import InputError
+from riskbounds.proofs.language.numbers import MOST_BITS
 
 Formula: TypeAlias = Any
 """A sympy expression, a relation, or a Boolean combination of relations."""
@@ -24,6 +25,13 @@ class Statement(NamedTuple):
     given: tuple[Formula, ...]
     conclusion: Formula
 
+    @property
+    def symbols(self) -> list[Formula]:
+        return symbols_of([*self.given, self.conclusion])
+
+    def has(self, *kinds: Any) -> bool:
+        return any(part.has(*kinds) for part in (*self.given, self.conclusion))
+
 
 class Quantity(sympy.Symbol):  # type: ignore[misc]
     """A name for something that no formula gives, such as a minimax risk.
@@ -35,16 +43,44 @@ class Quantity(sympy.Symbol):  # type: ignore[misc]
 class Unspecified(Quantity):
     """A positive constant of which a statement says only that it exists.
 
-    No single instance refutes such a statement: a family must break it for every value.
+    It may vary with the symbols in `depends_on`, and with no other.
     """
+
+    depends_on: tuple[Formula, ...]
+
+    def __new__(cls, name: str, depends_on: Iterable[Formula] = (), **declared: bool) -> Self:
+        constant: Self = sympy.Symbol.__xnew__(cls, name, **declared)
+        constant.depends_on = tuple(depends_on)
+        return constant
+
+    def __getnewargs_ex__(self) -> tuple[tuple[Any, ...], dict[str, bool]]:
+        return (self.name, self.depends_on), self._assumptions_orig
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (*super()._hashable_content(), *self.depends_on)
+
+
+class Bound(sympy.Symbol):  # type: ignore[misc]
+    """The variable of a sum, product, integral or limit. No free symbol is equal to one."""
+
+
+def quantity(name: str, *, signed: bool = False) -> Formula:
+    """A `Quantity`, which is nonnegative unless it is `signed`."""
+    return Quantity(name, real=True) if signed else Quantity(name, nonnegative=True)
+
+
+def unspecified(names: str, *, depends_on: Iterable[Formula] = ()) -> Formula:
+    """An `Unspecified` constant, or several: `C, N = unspecified("C N")`."""
+    several = names.split() if re.fullmatch(r"[\w\s,\\']+", names) else [names]
+    depends_on = tuple(depends_on)
+    made = tuple(Unspecified(name.rstrip(","), depends_on, positive=True) for name in several)
+    return made if len(made) > 1 else made[0]
 
 
 positive = partial(sympy.symbols, positive=True)
 nonnegative = partial(sympy.symbols, nonnegative=True)
 real = partial(sympy.symbols, real=True)
 counting = partial(sympy.symbols, positive=True, integer=True)
-quantity = partial(Quantity, nonnegative=True)
-unspecified = partial(Unspecified, positive=True)
 
 # `a <= b` collapses to True when sympy thinks it obvious. These keep the statement.
 eq = partial(sympy.Eq, evaluate=False)
@@ -52,9 +88,16 @@ le = partial(sympy.Le, evaluate=False)
 lt = partial(sympy.Lt, evaluate=False)
 ge = partial(sympy.Ge, evaluate=False)
 gt = partial(sympy.Gt, evaluate=False)
+ne = partial(sympy.Ne, evaluate=False)
 
 kept = sympy.UnevaluatedExpr
 """Keeps a group in its printed shape for typesetting: `kept(sigma**2 / n) ** Rational(4, 5)`."""
+
+RANGED = (sympy.Sum, sympy.Product, sympy.Integral)
+BINDERS = (*RANGED, sympy.Limit)
+KINKED = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.sign, sympy.Heaviside)
+ROUNDED = (sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod)
+DELICATE = (*KINKED, *ROUNDED)
 
 
 def on_sides(statement: Formula, change: Callable[[Formula], Formula]) -> Formula:
@@ -66,26 +109,68 @@ def on_sides(statement: Formula, change: Callable[[Formula], Formula]) -> Formul
     return change(statement) if isinstance(statement, sympy.Expr) else statement
 
 
+def build(func: Any, *args: Formula) -> Formula:
+    """`func(*args)`, left as it stands where sympy's own evaluation is known to err or to guess."""
+    if func in (sympy.floor, sympy.ceiling) and args[0].is_integer:
+        return args[0]
+    if func in DELICATE and not all(arg.is_Rational for arg in args):
+        return func(*args, evaluate=False)
+    if func is sympy.Pow and _is_long(*args):
+        return func(*args, evaluate=False)
+    if func is sympy.Mod and args[1] == 0:
+        return sympy.nan
+    if issubclass(func, sympy.Rel):  # One that has lost its value does not hold.
+        is_void = any(arg.has(sympy.nan, sympy.zoo, sympy.I) for arg in args)
+        return sympy.false if is_void else func(*args, evaluate=False)
+    return func(*args)
+
+
+def _is_long(base: Formula, exponent: Formula) -> bool:
+    """Whether sympy would work with numbers of very many digits to raise the base to a fraction."""
+    factor = base.as_coeff_Mul(rational=True)[0]
+    bits = (abs(factor.p) * factor.q - 1).bit_length()
+    return bool(exponent.is_Rational and bits * max(abs(exponent.p), exponent.q) > MOST_BITS)
+
+
+def put(formula: Formula, values: Mapping[Formula, Formula]) -> Formula:
+    """Replace whole subexpressions, all at once. What is rebuilt may be defined more widely."""
+    if formula in values:
+        return values[formula]
+    if isinstance(formula, sympy.Derivative) and not values.keys().isdisjoint(formula.variables):
+        return put(formula.expr.diff(*formula.variable_count), values)
+    if isinstance(formula, BINDERS):
+        inner = formula.variables if hasattr(formula, "limits") else formula.args[1:2]
+        values = {old: new for old, new in values.items() if old not in inner}
+    args = [put(arg, values) for arg in formula.args]
+    same = all(new is old for new, old in zip(args, formula.args, strict=True))
+    return formula if same else build(formula.func, *args)
+
+
 def substitute(statement: Formula, values: Mapping[Formula, Formula]) -> Formula:
-    """Replace all the keys of `values` at once."""
-    pairs = {old: exact(new) for old, new in values.items()}
-    return on_sides(statement, lambda side: side.subs(pairs, simultaneous=True))
+    """Replace all the keys of `values` at once. A key may be a symbol, or any expression."""
+    pairs = {unbound(old): unbound(exact(new)) for old, new in values.items()}
+    statement = unbound(statement)
+    marks = {old: sympy.Dummy() for old in pairs if not old.is_Symbol}
+    if marks:  # sympy finds x² in x⁴.
+        statement = on_sides(statement, lambda side: side.subs(marks, simultaneous=True))
+    return put(statement, {marks.get(old, old): new for old, new in pairs.items()})
 
 
-def _fraction(number: Formula) -> Formula:
-    """A short decimal or a simple fraction. Any other float would be judged by its rounding."""
-    shown = repr(float(number)) if number._prec <= 53 else str(number)
+def fraction(number: Formula) -> Formula:
+    """A float as a short decimal or a simple fraction. Another would be judged by its rounding."""
+    is_double = number._prec <= 53 and 1e-300 < abs(number) < 1e300
+    shown = repr(float(number)) if is_double else str(number)
     if len(re.sub(r"e.*|\D", "", shown).strip("0")) <= 12:
         return sympy.Rational(shown)
     value = sympy.Rational(number)
-    fraction = value.limit_denominator(10**6)
-    close = abs(fraction - value) * 2 ** (number._prec - 2) <= abs(value)
-    if not close or abs(fraction.p) * fraction.q > 10**10:
+    simple = value.limit_denominator(10**6)
+    close = abs(simple - value) * 2 ** (number._prec - 2) <= abs(value)
+    if not close or abs(simple.p) * simple.q > 10**10:
         raise InputError(
             f"a number must be exact, but {number} was rounded by Python. Build it with sympy: "
             "2 ** Rational(2, 3) for 2 ** (2 / 3), and sympy.pi for math.pi."
         )
-    return fraction
+    return simple
 
 
 def exact(formula: Formula) -> Formula:
@@ -94,12 +179,67 @@ def exact(formula: Formula) -> Formula:
         return formula
     if isinstance(formula, str):
         raise InputError(f"a formula must be built from symbols, but {formula!r} is text.")
+    return _exact(sympy.sympify(formula, strict=True))
 
-    def release(side: Formula) -> Formula:
-        side = side.replace(kept, lambda group: group)
-        return side.xreplace({f: _fraction(f) for f in side.atoms(sympy.Float)})
 
-    return on_sides(sympy.sympify(formula, strict=True), release)
+def _exact(formula: Formula) -> Formula:
+    if formula.is_Float:
+        return fraction(formula)
+    if isinstance(formula, kept):
+        return _exact(formula.args[0])
+    args = [_exact(arg) for arg in formula.args]
+    if any(new is not old for new, old in zip(args, formula.args, strict=True)):
+        return faithfully(formula.func, *args)
+    return formula
+
+
+def faithfully(func: Any, *args: Formula) -> Formula:
+    """`build`, unless that would drop a condition, as x/x = 1 drops that x is not zero."""
+    from riskbounds.proofs.language.domains import conditions
+
+    if issubclass(func, sympy.Rel):
+        return func(*args, evaluate=False)
+    made = build(func, *args)
+    if func in (sympy.Add, sympy.Mul, sympy.Pow) or issubclass(func, sympy.Function):
+        written = func(*args, evaluate=False)
+        if isinstance(written, sympy.Expr) and not conditions(written) <= conditions(made):
+            return written
+    return made
+
+
+def unbound(formula: Formula) -> Formula:
+    """The formula with a fresh `Bound` variable, of no declared sign, in each sum or integral."""
+    if not formula.has(*BINDERS):
+        return formula
+    if isinstance(formula, RANGED) and all(len(limits) == 3 for limits in formula.limits):
+        body, old, *ends = opened(formula)
+        new = Bound(old.name, **{"real" if formula.func is sympy.Integral else "integer": True})
+        body = unbound(body)
+        if new != old and body.has(new):
+            new = Bound(f"{new.name}'", **new.assumptions0)
+        return formula.func(rewritten(body, {old: new}), (new, *map(unbound, ends)))
+    return faithfully(formula.func, *map(unbound, formula.args))
+
+
+def rewritten(formula: Formula, values: Mapping[Formula, Formula]) -> Formula:
+    """`put`, with every condition kept. The keys must be free wherever they occur."""
+    if formula in values or not formula.has(*values):
+        return values.get(formula, formula)
+    return faithfully(formula.func, *(rewritten(arg, values) for arg in formula.args))
+
+
+def opened(node: Formula) -> tuple[Formula, Formula, Formula, Formula]:
+    """A sum, product or integral as its body, its outermost variable, and that one's limits."""
+    *inner, (variable, low, high) = node.limits
+    return node.func(node.function, *inner) if inner else node.function, variable, low, high
+
+
+def fresh(name: str, taken: Iterable[Formula], **declaration: bool | None) -> Formula:
+    """A symbol that shares its name with no free symbol of the `taken` formulas."""
+    names = {symbol.name for symbol in symbols_of(taken)}
+    while name in names:
+        name += "'"
+    return sympy.Symbol(name, **declaration)
 
 
 def symbols_of(formulas: Iterable[Formula]) -> list[Formula]:
@@ -117,7 +257,7 @@ def declared(symbol: Formula, value: Formula) -> list[Formula]:
     if symbol.is_integer and not value.is_integer:
         demands.append(eq(sympy.floor(value), value))
     if symbol.is_nonzero and not (symbol.is_positive or symbol.is_negative):
-        demands.append(sympy.Ne(value, 0, evaluate=False))
+        demands.append(ne(value, 0))
     rare = ("is_even", "is_odd", "is_prime", "is_composite", "is_rational", "is_irrational")
     kinds = [kind for kind in rare if kind != "is_rational" or not symbol.is_integer]
     if any(getattr(symbol, kind) and not getattr(value, kind) for kind in kinds) or (
@@ -155,15 +295,3 @@ def in_lowest_powers(formula: Formula) -> Formula:
     if lhs.is_positive and rhs.is_positive and powers and all(s.is_Symbol for s in powers):
         lhs, rhs = ((lhs / rhs) ** (1 / min(map(abs, powers.values())))).as_numer_denom()
     return formula.func(lhs, rhs, evaluate=False)
-
-
-def value_at(formula: Formula, point: Point) -> Formula:
-    """The exact value. Sums are added term by term, which is far quicker than sympy's `doit`."""
-
-    def added(term: Formula, limits: Formula) -> Formula:
-        index, first, last = limits
-        return sympy.Add(
-            *(term.xreplace({index: sympy.Rational(k)}) for k in range(first, last + 1))
-        )
-
-    return formula.xreplace(point).replace(sympy.Sum, added)

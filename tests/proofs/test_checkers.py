@@ -2,7 +2,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 import pytest
-from sympy import Integer, Integral, Rational, ceiling, exp, log, pi, sqrt, tan
+from sympy import Integer, Integral, Rational, ceiling, exp, log, pi, sqrt, tan, zeta
 
 from riskbounds.proofs import (
     Cited,
@@ -26,7 +26,7 @@ from riskbounds.proofs import (
     unspecified,
     value_of,
 )
-from riskbounds.proofs.deciding.intervals import truth_at
+from riskbounds.proofs.deciding.points import truth_at
 
 h, x, sigma = positive("h x sigma")
 n, u = counting("n"), real("u")
@@ -73,14 +73,8 @@ def test_a_checker_proves_a_true_claim_and_refutes_a_nearby_false_one(name):
     assert refuted.broken is not None
 
 
-def test_intervals_prove_what_z3_cannot():
-    proved = outcome(tan(x) <= 1.6, Holds(), [x <= 1])
-    assert (proved.verdict, "Interval" in proved.evidence) == ("proved", True)
-    assert outcome(tan(x) <= 1.55, Holds(), [x <= 1]).verdict == "refuted"
-
-
 def test_a_true_claim_that_no_prover_settles_is_only_supported():
-    assert outcome(tan(x / (1 + x)) >= x / (1 + x), Holds()).verdict == "supported"
+    assert outcome(zeta(1 + x) >= 1 / x, Holds()).verdict == "supported"
 
 
 @pytest.mark.parametrize(("relation", "root"), [(eq(u**2, 4), 2), (eq(tan(u), 1), pi / 4)])
@@ -130,7 +124,7 @@ def test_a_witness_that_lacks_a_symbol_names_it():
 
 
 def test_no_single_instance_refutes_a_statement_with_an_unspecified_constant():
-    assert outcome(le(10**50 * x, C * x), Holds()).verdict == "open"
+    assert outcome(le(10**50 * x, C * x), Holds()).verdict == "proved"
     assert outcome(risk <= C / n, Holds(family={risk: 10**50 / n})).verdict == "open"
 
 

@@ -1,7 +1,6 @@
 """Finding claims: in the sources' subpackages, and in users' files."""
 
 import pkgutil
-import runpy
 import sys
 import traceback
 from collections import defaultdict
@@ -16,6 +15,7 @@ from typing import Any
 from riskbounds.estimators.core.errors import InputError
 from riskbounds.proofs import Claim, Definition, Source, sources
 from riskbounds.proofs.claims import id_of
+from riskbounds.proofs.language import writing
 from riskbounds.proofs.verdicts import Graph
 from riskbounds.verify import studies
 
@@ -87,7 +87,7 @@ def from_file(path: Path) -> dict[Item, str]:
         raise InputError(f"{path}: there is no such file.")
     sys.path.insert(0, str(path.resolve().parent))
     try:
-        namespace = runpy.run_path(str(path))
+        namespace = writing.run(path)
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]

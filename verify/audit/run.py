@@ -10,11 +10,12 @@ from typing import Literal, get_args
 from joblib import cpu_count
 from msgspec.structs import replace
 
+from riskbounds.estimators.core.errors import InputError
 from riskbounds.proofs import Claim, Context, Definition, Formula, Outcome
-from riskbounds.proofs.claims import Verdict, id_of, place_of
+from riskbounds.proofs.claims import OutOfTime, Verdict, id_of, place_of
 from riskbounds.proofs.language.typesetting import tex
 from riskbounds.verify.audit.collect import Selection, select
-from riskbounds.verify.audit.workers import Call, isolated
+from riskbounds.verify.audit.workers import Call, isolated, warned_after
 from riskbounds.verify.records import (
     AuditResult,
     ClaimRecord,
@@ -70,14 +71,19 @@ def _load(targets: tuple[str, ...], first: Callable[[], object] | None) -> None:
     _selected(targets)
 
 
-def _check(targets: tuple[str, ...], name: str, context: Context) -> ClaimRecord:
+def _check(targets: tuple[str, ...], name: str, context: Context, seconds: float) -> ClaimRecord:
     """Runs in a worker, which finds the claim again: checkers need not be picklable."""
     claim, start = _selected(targets).graph.claims[name], time.perf_counter()
     try:
-        outcome = claim.check(claim, context)
+        with warned_after(0.9 * seconds):
+            outcome = claim.check(claim, context)
         if not isinstance(outcome, Outcome) or outcome.verdict not in get_args(Verdict):
             raise TypeError(f"a check must return an Outcome with a verdict, not {outcome!r}")
         return record(claim, outcome, time.perf_counter() - start)
+    except OutOfTime:
+        return record(claim, Outcome("open", f"The check ran past its limit of {seconds:g} s."))
+    except InputError as error:
+        return record(claim, Outcome("open", f"It could not be checked: {error}"))
     except (Exception, SystemExit) as error:
         return record(claim, Outcome("open", f"The check raised {type(error).__name__}: {error}"))
 
@@ -160,7 +166,7 @@ def audit(
 
     def call(claim: Claim) -> Call:
         seconds = time_limit or SECONDS[depth if claim.simulated else "symbolic"]
-        return Call(claim.id, _check, (targets, claim.id, context), seconds)
+        return Call(claim.id, _check, (targets, claim.id, context, seconds), seconds)
 
     calls = [[call(claim) for claim in batch] for batch in batches.values()]
     progress(len(own), len(selection.claims))

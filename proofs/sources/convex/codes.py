@@ -5,7 +5,7 @@ import math
 from sympy import Integer, ceiling, log
 
 from riskbounds.proofs import Checker, Claim, Context, Examples, Formula, Outcome, quantity
-from riskbounds.proofs.deciding.intervals import truth_at
+from riskbounds.proofs.deciding.points import truth_at
 from riskbounds.proofs.sources.convex.notation import m
 
 LONGEST = 64

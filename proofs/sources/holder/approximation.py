@@ -1,6 +1,6 @@
 """The approximation space: its dimension, the Taylor bound and the squared bias."""
 
-from sympy import Sum, binomial, gamma, sqrt
+from sympy import Sum, binomial, floor, gamma, sqrt
 
 from riskbounds.proofs import (
     Claim,
@@ -54,6 +54,7 @@ dimension = Claim(
     "The dimension of $S_m$: no constraint ties one cube's terms to another's.",
     lead="K_m =",
     printed=binomial(d + r, r) * m**d,
+    given=[eq(floor(m**d), m**d)],
     check=Equals(Sum(terms.printed, (counting("Q"), 1, m**d))),
     uses=[terms],
     origin="reconstructed",

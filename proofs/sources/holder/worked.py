@@ -8,7 +8,8 @@ from flint import fmpq, fmpq_mat, fmpq_poly
 from sympy import Rational
 
 from riskbounds.proofs import Formula
-from riskbounds.proofs.language.formulas import Point, value_at
+from riskbounds.proofs.deciding.points import value_at
+from riskbounds.proofs.language.formulas import Point
 from riskbounds.proofs.sources.holder import notation as s
 
 EXAMPLES = [

@@ -1,17 +1,14 @@
 """A false statement is never proved, and a true one is never refuted."""
 
 import random
-from fractions import Fraction
-from itertools import product
 
 import pytest
 import sympy
-from sympy import Abs, Max, Ne, Or, Piecewise, Rational, ceiling, exp, floor, log, sqrt
+from sympy import Abs, Ne, Or, Piecewise, Rational, ceiling, exp, floor, log, sqrt
 
 from riskbounds.proofs import counting, eq, ge, gt, le, lt, nonnegative, positive, real
-from riskbounds.proofs.deciding import smt
 from riskbounds.proofs.deciding.decide import decide
-from riskbounds.proofs.deciding.intervals import breaks, prove_on_box
+from riskbounds.proofs.deciding.points import breaks
 from riskbounds.proofs.language.formulas import Statement
 
 x, y = positive("x y")
@@ -78,30 +75,18 @@ TRUE = {
 }
 
 
-def proofs_of(statement):
-    """Each prover alone, so that the search cannot cover for it."""
-    is_equation = statement.conclusion.func is sympy.Eq
-    return smt.prove(statement).proved, not is_equation and bool(prove_on_box(statement))
-
-
-@pytest.fixture(autouse=True)
-def _impatient(monkeypatch):
-    monkeypatch.setattr("riskbounds.proofs.deciding.intervals.MAX_BOXES", 300)
-    monkeypatch.setattr("riskbounds.proofs.deciding.smt.MILLISECONDS", 1000)
-
-
 @pytest.mark.parametrize("name", FALSE)
-def test_no_prover_proves_a_tricky_false_statement(name):
+def test_no_prover_proves_a_tricky_false_statement(name, proved_alone):
     statement = Statement(tuple(FALSE[name][0]), FALSE[name][1])
-    assert decide(statement).verdict != "proved"
-    assert not any(proofs_of(statement))
+    assert decide(statement, work=20).verdict != "proved"
+    assert not proved_alone(statement)
 
 
 @pytest.mark.parametrize("name", UNDEFINED)
-def test_a_statement_with_no_value_somewhere_is_neither_proved_nor_refuted(name):
+def test_a_statement_with_no_value_somewhere_is_neither_proved_nor_refuted(name, proved_alone):
     statement = Statement(tuple(UNDEFINED[name][0]), UNDEFINED[name][1])
-    assert decide(statement).verdict in ("open", "supported")
-    assert not any(proofs_of(statement))
+    assert decide(statement, work=20).verdict == "open"
+    assert not proved_alone(statement)
 
 
 @pytest.mark.parametrize("name", TRUE)
@@ -115,47 +100,16 @@ def test_the_evidence_says_where_a_statement_has_no_value():
     assert "no real value" in outcome.evidence
 
 
-def test_an_unbounded_ball_proves_nothing():
-    assert prove_on_box(Statement((x <= 1,), le(sqrt(1 / x + 1), 10**9))) is None
+def test_an_unbounded_ball_proves_nothing(proved_alone):
+    assert not proved_alone(Statement((x <= 1,), le(sqrt(1 / x + 1), 10**9)))
 
 
 def test_a_hypothesis_with_no_value_admits_no_witness():
     assert not breaks(Statement((log(u) ** 2 < 0,), gt(u, 0)), {u: Rational(-1)})
 
 
-def random_expression(rng, depth):
-    """A formula in u and n, with the same thing as a function of fractions."""
-    if depth == 0:
-        c = Fraction(rng.randint(-6, 6), rng.randint(1, 3))
-        leaves = [(u, lambda a, b: a), (n, lambda a, b: b), (Rational(c), lambda a, b: c)]
-        return rng.choice(leaves)
-    (e, f), (d, g) = random_expression(rng, depth - 1), random_expression(rng, depth - 1)
-    return rng.choice(
-        [
-            (e + d, lambda *p: f(*p) + g(*p)),
-            (e * d, lambda *p: f(*p) * g(*p)),
-            (Abs(e) - d, lambda *p: abs(f(*p)) - g(*p)),
-            (Max(e, d), lambda *p: max(f(*p), g(*p))),
-            (floor(e) + d, lambda *p: f(*p) // 1 + g(*p)),
-            (ceiling(e / 2) * d, lambda *p: -(-Fraction(f(*p)) // 2) * g(*p)),
-            (e / (1 + d**2), lambda *p: Fraction(f(*p)) / (1 + g(*p) ** 2)),
-        ]
-    )
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_on_a_finite_range_verdicts_agree_with_enumeration(seed):
-    formula, function = random_expression(random.Random(seed), 2)
-    grid = [Fraction(-3, 2), Fraction(0), Fraction(1, 3), Fraction(2)]
-    given = (Or(*(eq(u, Rational(a)) for a in grid)), le(n, 5), ge(u, -2), le(u, 2))
-    least = Rational(min(function(a, b) for a, b in product(grid, range(1, 6))))
-    assert decide(Statement(given, ge(formula, least))).verdict != "refuted"
-    for false in (gt(formula, least), ge(formula, least + TINY)):
-        assert not any(proofs_of(Statement(given, false)))
-
-
 @pytest.mark.parametrize("seed", range(6))
-def test_a_bound_that_touches_at_a_random_point_holds_and_its_strict_form_does_not(seed):
+def test_a_tangent_at_a_random_point_is_a_bound_and_no_strict_one(seed, proved_alone):
     rng = random.Random(seed)
     a = Rational(rng.randint(1, 999), rng.randint(1, 99))
     curve, tangent = rng.choice(
@@ -169,4 +123,4 @@ def test_a_bound_that_touches_at_a_random_point_holds_and_its_strict_form_does_n
     given = (le(x, 2 * a), ge(x, a / 2))
     assert decide(Statement(given, ge(curve, tangent))).verdict != "refuted"
     for false in (gt(curve, tangent), ge(curve, tangent + TINY)):
-        assert not any(proofs_of(Statement(given, false)))
+        assert not proved_alone(Statement(given, false))

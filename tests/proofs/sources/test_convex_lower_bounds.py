@@ -6,7 +6,7 @@ import pytest
 from sympy import Rational
 
 from riskbounds.proofs import Context, Examples, Outcome
-from riskbounds.proofs.deciding import smt
+from riskbounds.proofs.deciding import prover, smt
 from riskbounds.proofs.sources.convex import section_3_2, section_5
 from riskbounds.proofs.sources.convex import section_3_2_gaps as gaps
 from riskbounds.proofs.sources.convex import section_3_2_repair as entropy
@@ -32,8 +32,8 @@ def by_id(value):
 @pytest.fixture
 def impatient(monkeypatch):
     """z3 would search at length for the proof of a claim that has none."""
-    prove = smt.prove
-    monkeypatch.setattr(smt, "prove", lambda *args, hard=True: prove(*args, hard=False))
+    monkeypatch.setattr(smt, "HARD", smt.QUICK)
+    monkeypatch.setattr(prover, "DEPTHS", ())
 
 
 def test_the_theorems_fall_as_printed_and_stand_with_coverage():

@@ -18,7 +18,7 @@ def test_every_step_holds_and_the_theorem_is_derived_from_them():
     final = Graph(claims).settle({c.id: c.check(c, Context()) for c in claims})
     assert {outcome.verdict for outcome in final.values()} == {"proved", "derived"}
     assert final["holder/theorem"].verdict == "derived"
-    assert "holds in 18 of 18" in final["holder/sharper"].evidence
+    assert "holds in 18 of 18" in final["holder/split"].evidence
 
 
 @pytest.mark.parametrize(("axes", "degree"), list(product((1, 2, 5), (0, 1, 3))))

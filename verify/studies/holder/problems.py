@@ -10,7 +10,7 @@ from numpy.polynomial.legendre import leggauss, legvander
 
 from riskbounds.estimators.core.errors import InputError
 from riskbounds.proofs import Formula
-from riskbounds.proofs.deciding.intervals import bounds
+from riskbounds.proofs.deciding.points import bounds
 from riskbounds.proofs.language.formulas import Point
 from riskbounds.proofs.sources.holder import notation as s
 from riskbounds.proofs.sources.holder.balancing import balance

@@ -24,14 +24,14 @@ SIZES = [10**k for k in range(1, 7)]
 RESOLUTIONS = [*range(1, 9), 11, 16, 23, 32, 45, 64, 91, 128]
 NOISES = (0.1, 1)
 
-Findings = tuple[dict[str, float], list[Exhibit]]
+Ratios = tuple[dict[str, float], list[Exhibit]]
 
 
 @dataclass(frozen=True)
 class Integrated:
     """In every case of the study, the ratio of the left side to the right is at most 1."""
 
-    study: Callable[[Claim], Findings]
+    study: Callable[[Claim], Ratios]
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
         ratios, exhibits = self.study(claim)
@@ -45,7 +45,7 @@ class Integrated:
         return Outcome("refuted" if broken else "supported", evidence, exhibits=exhibits)
 
 
-def _against_n(claim: Claim) -> Findings:
+def _against_n(claim: Claim) -> Ratios:
     bound = claim.printed.rhs
     ratios = {
         f"{case}, n = {n:,}": case.risk(n) / case.value(bound, n)
@@ -90,7 +90,7 @@ exact_risk = Claim(
 )
 
 
-def _against_m(claim: Claim) -> Findings:
+def _against_m(claim: Claim) -> Ratios:
     return {
         f"{case}, n = {n:,}, m = {cells}": case.risk(n, cells)
         / case.value(claim.printed.rhs, n, cells)
@@ -112,7 +112,7 @@ exact_sharper = Claim(
 )
 
 
-def _bias_order(claim: Claim) -> Findings:
+def _bias_order(claim: Claim) -> Ratios:
     curves, ratios = [], {}
     for beta in SMOOTHNESSES:
         scaled = [Case(1, beta, 1).bias(cells) * cells ** (2 * beta) for cells in RESOLUTIONS]
