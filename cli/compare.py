@@ -14,6 +14,7 @@ DRAWS = "draws.nc"
 @click.command("compare")
 @options.x
 @options.y
+@options.groups
 @options.shape
 @click.option(
     "--sampler",
@@ -31,6 +32,7 @@ def command(
     table: options.TableFile,
     x: str | None,
     y: str | None,
+    groups: str | None,
     shape: str,
     sampler: str,
     seed: int,
@@ -50,8 +52,8 @@ def command(
     with output(
         "compare", out, as_json, label=table.label, inputs=[table.path], extras=[CURVES, DRAWS]
     ) as run:
-        sample = read_sample(table, x, y)
-        chosen = table.as_options() | {"x": sample.x_name, "y": sample.y_name}
+        sample = read_sample(table, x, y, groups=groups)
+        chosen = table.as_options() | {"x": sample.x_name, "y": sample.y_name, "groups": groups}
         with progress("Fitting") as advance:
             result, columns, spline = compare(
                 sample, shape, sampler, seed, jobs, chosen, advance, command_line=True

@@ -13,6 +13,7 @@ FITTED = "fitted.csv"
 @options.x
 @options.y
 @click.option("--weight", metavar="COL", help="A column of weights, none of them negative.")
+@options.groups
 @options.shape
 @click.option(
     "--monotone",
@@ -27,6 +28,7 @@ def command(
     x: str | None,
     y: str | None,
     weight: str | None,
+    groups: str | None,
     shape: str,
     monotone: str | None,
     out: Path | None,
@@ -44,7 +46,12 @@ def command(
     with output(
         "fit", out, as_json, label=table.label, inputs=[table.path], extras=[FITTED]
     ) as run:
-        sample = read_sample(table, x, y, weight)
-        chosen = table.as_options() | {"x": sample.x_name, "y": sample.y_name, "weight": weight}
+        sample = read_sample(table, x, y, weight, groups)
+        chosen = table.as_options() | {
+            "x": sample.x_name,
+            "y": sample.y_name,
+            "weight": weight,
+            "groups": groups,
+        }
         result, computed = fit(sample, shape, monotone, chosen, command_line=True)
         run.save(result, {FITTED: csv_file(sample.columns(**computed))})

@@ -104,6 +104,9 @@ shape = click.option(
     show_default=True,
     help="The shape of the curve.",
 )
+groups = click.option(
+    "--groups", metavar="COL", help="A column that labels repeated measures of one subject."
+)
 x = click.option("--x", metavar="COL", help="The column of x: numbers or dates.")
 y = click.option(
     "--y", metavar="COL", help="The column of y. With two numeric columns, neither is needed."

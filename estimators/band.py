@@ -4,6 +4,9 @@ The half-width at x is a critical value times the standard error, at x, of a str
 fitted to the rows on x's linear piece. For m evenly spaced rows that error is
 σ·√((1 + 12(t − ½)²)/m), with t the position in the piece: the pivot of Deng, Han and Sen,
 widened towards corners and ends. benchmarks/calibrate_band.py simulates the critical values.
+
+A convex fit lies above the truth at its corners, so there the band reaches down by the larger of
+the two pieces' errors, and up by the smaller.
 """
 
 from functools import lru_cache
@@ -15,11 +18,11 @@ from scipy.special import ndtri, stdtrit
 
 from riskbounds.estimators.convex.fit import ConvexFit
 from riskbounds.estimators.core.errors import InputError, NoInterval
-from riskbounds.estimators.core.inputs import Floats, Indices, as_vector
-from riskbounds.estimators.core.jit import kernel, variable, vector_kernel
-from riskbounds.estimators.core.polyline import RUN, find_pieces, polyline
+from riskbounds.estimators.core.inputs import Floats, as_vector
+from riskbounds.estimators.core.polyline import polyline
 from riskbounds.estimators.core.rows import prepare
-from riskbounds.estimators.noise import Noise, VarianceFunction, estimate_noise, without_bends
+from riskbounds.estimators.noise import Noise, VarianceFunction, estimate_noise
+from riskbounds.estimators.pieces import Lines, piece_lines
 
 # Level: critical value, when σ is known.
 CRITICAL = {
@@ -35,19 +38,25 @@ CRITICAL = {
     0.995: 3.262,
     0.999: 4.154,
 }
+# The other side has no such bias, and needs only the normal quantile.
+UNBIASED = 1.96 / CRITICAL[0.95]
+# Each piece is drawn in this many parts.
+PARTS = 8
 
 
 class Band(NamedTuple):
     """A fit with its uncertainty.
 
-    `noise_level` is σ for a row of average weight where v = 1; NaN if the fit leaves no residual
-    to estimate it from. A row of `pieces` holds the rows' centre, and the coefficients of the
-    squared standard error over σ² as a quadratic about it, with the piece scaled to [0, 1].
+    At `nodes`, the curve is `centre`, and the truth may lie `below` or `above` it by so much for
+    each unit of the critical value, and beyond that by the `sag`. All are straight between nodes.
+    `noise_level` is σ; NaN if the fit leaves no residual to estimate it from.
     """
 
-    knots: Floats
-    values: Floats
-    pieces: Floats
+    nodes: Floats
+    centre: Floats
+    below: Floats
+    above: Floats
+    sag: Floats
     noise_level: float
     freedom: float
     variance: VarianceFunction
@@ -62,50 +71,86 @@ class Band(NamedTuple):
                 "leaves nothing to measure the noise by. It needs more rows, or repeated ones."
             )
         x = as_vector(x, "x")
-        bounds = np.empty((2, len(x)))
-        polyline(self.knots, self.values, x, out=bounds[0])
-        self.relative_error(x, out=bounds[1])
-        _spread(bounds[0], bounds[1], self.noise_level * critical_value(level, self.freedom))
-        return bounds.T
-
-    def relative_error(self, x: Floats, out: Floats | None = None) -> Floats:
-        """The standard error at x, in units of the noise level."""
-        out = np.empty(len(x)) if out is None else out
-        if len(self.knots) > 1:
-            _relative_error(self.knots, self.pieces, x, out)
-            return out
-        if (x != self.knots[0]).any():
+        if len(self.nodes) == 1 and (x != self.nodes[0]).any():
             raise NoInterval(
-                f"The interval cannot be estimated away from x = {self.knots[0]:g}, the only x "
+                f"The interval cannot be estimated away from x = {self.nodes[0]:g}, the only x "
                 "in the data. It needs rows at a second x."
             )
-        out.fill(np.sqrt(self.pieces[0, 1]))
-        return out
+        factor, bounds = critical_value(level, self.freedom), np.empty((2, len(x)))
+        low = self.centre - factor * self.below + np.minimum(self.sag, 0)
+        high = self.centre + factor * self.above + np.maximum(self.sag, 0)
+        for edge, out in zip((low, high), bounds, strict=True):
+            polyline(self.nodes, edge, x, out)
+        return bounds.T
 
 
 def convex_band(
-    fit: ConvexFit, x: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    fit: ConvexFit,
+    x: ArrayLike,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
 ) -> Band:
     """The band and noise level of `fit`, from the rows it was fitted to. O(n) after sorting."""
-    return band_around(fit.knots, fit.values, estimate_noise(prepare(x, y, sample_weight)))
+    return band_around(fit.knots, fit.values, estimate_noise(prepare(x, y, sample_weight, groups)))
 
 
 def band_around(knots: Floats, values: Floats, noise: Noise) -> Band:
     """The band of the least-squares fit with these knots and values, given the rows' noise."""
-    noise = without_bends(noise, knots, values)
-    residuals = noise.residuals(knots, values)
-    squares = float(np.einsum("i,i,i", residuals, residuals, noise.precision))
-    # Choosing a knot's place costs about half a degree of freedom more than its value does.
-    rows, size = len(noise.x), len(knots)
-    freedom = rows - size - max(min(size - 2, noise.distinct - size), 0) / 2
-    estimable = freedom > 0 and squares > rows * noise.rounding**2
-    sigma = float(np.sqrt(squares / freedom)) / noise.y_scale if estimable else np.nan
-    if size == 1:
-        pieces = np.array([[0, 1 / rows, 0, 0]])
-    else:
-        ends = noise.x.searchsorted(knots), noise.x.searchsorted(knots, "right")
-        pieces = _piece_errors(knots, *ends, noise.x, noise.w, noise.precision)
-    return Band(knots, values, pieces, sigma, freedom, noise.variance)
+    noise = noise.or_misfit(knots, values)
+    lines, summary = piece_lines(knots, noise), (noise.level, noise.freedom, noise.variance)
+    if len(knots) == 1:
+        error = lines.error(np.zeros(1))[0]
+        return Band(knots, values, error, error, np.zeros(1), *summary)
+    span, lengths = knots[-1] - knots[0], np.diff(knots)
+    shares = np.maximum(lengths / span, 1e-100)
+    t = np.tile(np.linspace(0, 1, PARTS + 1), (len(lengths), 1))
+    # The width passes from one piece's to the next's within a fifth of the shorter piece.
+    ramp = np.minimum(shares[1:], shares[:-1]) / 5
+    t[1:, 1], t[:-1, -2] = ramp / shares[1:], 1 - ramp / shares[:-1]
+
+    # One more node, a range beyond each end, carries the uncertainty of the end pieces' slopes.
+    far = np.array([knots[0] - span, knots[-1] + span])
+    outer = lines.error(np.array([[-1 / shares[0]], [1 + 1 / shares[-1]]]), [0, -1])[:, 0]
+    nodes = _joined(
+        np.minimum(knots[:-1, None] + lengths[:, None] * t, knots[1:, None]), knots[1:-1], far
+    )
+    errors = lines.error(t)
+    below = above = _joined(errors, np.maximum(errors[:-1, -1], errors[1:, 0]), outer)
+    sag = np.zeros(len(nodes))
+    if len(knots) > 2:
+        bends = 2 * np.diff(np.diff(values * noise.y_scale) / shares) / (shares[1:] + shares[:-1])
+        depths = _hidden_depths(abs(bends), shares, lines, noise.y_scale)
+        sag = _joined(depths[:, None] * 4 * t * (1 - t), 0.0, 0 * far)
+        above = UNBIASED * _joined(errors, np.minimum(errors[:-1, -1], errors[1:, 0]), outer)
+        if bends @ (shares[1:] + shares[:-1]) > 0:
+            sag = -sag
+        else:
+            below, above = above, below
+    below, above = noise.stretch(nodes, np.minimum(below, above)) * [below, above]
+    kept = np.append(True, np.diff(nodes) > 0)
+    columns = (nodes, polyline(knots, values, nodes), below, above, sag)
+    nodes, centre, below, above, sag = (column[kept] for column in columns)
+    return Band(nodes, centre, below, above, sag, *summary)
+
+
+def _hidden_depths(bends: Floats, shares: Floats, lines: Lines, y_scale: float) -> Floats:
+    """How far the truth may curve away under each piece, beyond the error of its line.
+
+    That is half as much again as the fit's own bends suggest, unless the piece's inner rows would
+    have shown it. It matters between doses, across gaps, and between a few very heavy rows.
+    """
+    beside = np.pad(bends, 1)
+    suggested = np.maximum(beside[1:], beside[:-1]) * shares**2 / 8 / y_scale
+    unseen = 1.5 * lines.hidden - 2 * lines.error(np.array([0.5]))[:, 0]
+    return np.clip(unseen, 0, 1.5 * suggested)
+
+
+def _joined(pieces: Floats, corners: Floats | float, beyond: Floats) -> Floats:
+    """Values at all the nodes, from those on each piece, at the inner knots and beyond the ends."""
+    inside = pieces[:, :-1].copy()
+    inside[1:, 0] = corners
+    return np.concatenate([beyond[:1], inside.ravel(), pieces[-1, -1:], beyond[1:]])
 
 
 @lru_cache
@@ -115,66 +160,3 @@ def critical_value(level: float, freedom: float) -> float:
     tail = (1 - level) / 2
     ratio = np.interp(-ndtri(tail), normal, np.array(list(CRITICAL.values())) / normal)
     return float(-stdtrit(freedom, tail) * ratio)
-
-
-@vector_kernel
-def _piece_errors(
-    knots: Floats, starts: Indices, stops: Indices, x: Floats, w: Floats, precision: Floats
-) -> Floats:
-    """The sandwich variance of a weighted line through each piece's rows, both ends included.
-
-    The rows at knot k are starts[k] ≤ i < stops[k].
-    """
-    pieces = np.empty((len(starts) - 1, 4))
-    for k in range(len(pieces)):
-        rows = range(np.uint64(starts[k]), np.uint64(stops[k + 1]))
-        left, length = knots[k], knots[k + 1] - knots[k]
-        total = centre = 0.0
-        for i in rows:
-            total += w[i]
-            centre += w[i] * ((x[i] - left) / length)
-        centre /= total
-        spread = level = cross = slope = 0.0
-        for i in rows:
-            d, noise = (x[i] - left) / length - centre, w[i] * (w[i] / precision[i])
-            spread += w[i] * d * d
-            level += noise
-            cross += noise * d
-            slope += noise * d * d
-        pieces[k, 0], pieces[k, 1] = centre, level / total**2
-        pieces[k, 2], pieces[k, 3] = 2 * cross / (total * spread), slope / spread**2
-    return pieces
-
-
-@kernel
-def _relative_error(knots: Floats, pieces: Floats, x: Floats, out: Floats) -> None:
-    found, k = np.empty(RUN, np.uint64), variable(0)
-    for start in range(0, len(x), RUN):
-        run, errors = x[start : start + RUN], out[start : start + RUN]
-        inside = True
-        for i in range(len(run)):  # Sorted x mostly stays on the last piece.
-            inside &= (knots[k] < run[i]) & (run[i] < knots[k + 1])
-        if inside:
-            for i in range(len(run)):
-                errors[i] = _error(knots, pieces, k, run[i])
-            continue
-        find_pieces(knots, run, k, found)
-        for i in range(len(run)):
-            k = int(np.int64(found[i]))
-            errors[i] = _error(knots, pieces, k, run[i])
-            if run[i] == knots[k] and k > 0:  # A corner takes the larger of its pieces' errors.
-                errors[i] = max(errors[i], _error(knots, pieces, k - 1, run[i]))
-
-
-@kernel
-def _error(knots: Floats, pieces: Floats, k: int, position: float) -> float:
-    d = min(max((position - knots[k]) / (knots[k + 1] - knots[k]), -1e100), 1e100) - pieces[k, 0]
-    return float(np.sqrt(max(0.0, pieces[k, 1] + d * (pieces[k, 2] + d * pieces[k, 3]))))
-
-
-@kernel
-def _spread(low: Floats, high: Floats, factor: float) -> None:
-    """Turn the centre in `low` and the error in `high` into the two bounds."""
-    for i in range(len(low)):
-        centre, half = low[i], high[i] * factor
-        low[i], high[i] = centre - half, centre + half

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from riskbounds.estimators.band import Band
 from riskbounds.estimators.core.inputs import Floats
 from riskbounds.estimators.shape_tests import ShapeCheck
 from riskbounds.verify.sample import MAX_DRAWN
@@ -46,9 +45,3 @@ def contradiction(
     return (
         f"The data contradict a {kind} curve ({p_value(check.p_value)}), so {distrust}: {remedy}."
     )
-
-
-def uneven_noise(band: Band) -> str:
-    v = band.variance.values
-    ratio = math.sqrt(v.max() / v.min())
-    return f"The noise is {ratio:.2g} times as large in some places as in others."

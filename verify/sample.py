@@ -16,6 +16,7 @@ MAX_DRAWN = 2000
 class Sample:
     """Complete rows. With `x_dates`, x counts seconds from 1970-01-01.
 
+    Rows with the same label in `groups` may be correlated.
     `x_origin` has been taken off x, where floats would have lost its last digits.
     `notes` says how the table was read, and `lines` where each row stands in it.
     """
@@ -23,22 +24,36 @@ class Sample:
     x: NDArray[np.float64]
     y: NDArray[np.float64]
     weights: NDArray[np.float64] | None = None
+    groups: NDArray[Any] | None = None
     x_name: str = "x"
     y_name: str = "y"
+    groups_name: str = ""
     x_dates: bool = False
     x_origin: int = 0
     left_out: int = 0
     notes: list[str] = field(default_factory=list)
     lines: NDArray[np.integer] | None = None
 
-    def points(self) -> Series:
-        """The data for a figure: every row, or a fixed random choice of MAX_DRAWN rows."""
+    def drawn(self) -> NDArray[np.intp]:
+        """The rows for a figure: all, or a fixed random choice of MAX_DRAWN."""
         n = len(self.x)
         if n <= MAX_DRAWN:
-            return Series("Data", self.x.tolist(), self.y.tolist(), "points")
-        rows = np.random.default_rng(0).choice(n, MAX_DRAWN, replace=False)
-        label = f"Data ({MAX_DRAWN:,} of {n:,} rows)"
-        return Series(label, self.x[rows].tolist(), self.y[rows].tolist(), "points")
+            return np.arange(n)
+        return np.random.default_rng(0).choice(n, MAX_DRAWN, replace=False)
+
+    def points(self, label: str = "Data", y: NDArray[np.float64] | None = None) -> Series:
+        """The rows `drawn`, at their own y or at those given."""
+        rows, n = self.drawn(), len(self.x)
+        label += f" ({MAX_DRAWN:,} of {n:,} rows)" * (n > MAX_DRAWN)
+        heights = self.y[rows] if y is None else y
+        return Series(label, self.x[rows].tolist(), heights.tolist(), "points")
+
+    def label(self, x: float) -> str:
+        """One value of x, for a sentence."""
+        given = self.as_given(np.array([x]))[0]
+        if self.x_dates:
+            return str(np.datetime_as_string(given, unit="auto"))
+        return str(given) if self.x_origin else f"{given:.10g}"
 
     def columns(self, **computed: Any) -> dict[str, Any]:
         """The rows used and `computed` values for them, by name, for a CSV file."""

@@ -35,13 +35,18 @@ class Predictions(NamedTuple):
 
 
 def read_sample(
-    table: TableFile, x: str | None = None, y: str | None = None, weight: str | None = None
+    table: TableFile,
+    x: str | None = None,
+    y: str | None = None,
+    weight: str | None = None,
+    groups: str | None = None,
 ) -> Sample:
-    """The complete rows of two columns, with weights if named. x may hold dates."""
-    grid = read_grid(table, [name for name in (x, y, weight) if name is not None])
+    """The complete rows of two columns, with weights and groups if named. x may hold dates."""
+    grid = read_grid(table, [name for name in (x, y, weight, groups) if name is not None])
     weights = [] if weight is None else [_find(grid, weight)]
-    used = [*_choose_axes(grid, x, y, weights), *weights]
-    columns, left_out = _complete_rows(grid, used, table, dated=used[0])
+    labels = [] if groups is None else [_find(grid, groups)]
+    used = [*_choose_axes(grid, x, y, weights + labels), *weights]
+    columns, left_out = _complete_rows(grid, used, table, used[0], labels)
     x_dates = columns[0].dtype == pl.Datetime
     columns[0], origin = _from_origin(columns[0])
     if weights and (negative := columns[2] < 0).any():
@@ -54,6 +59,8 @@ def read_sample(
         x=columns[0].to_numpy(writable=True),
         y=columns[1].to_numpy(writable=True),
         weights=columns[2].to_numpy(writable=True) if weights else None,
+        groups=columns[-1].rank("dense").to_numpy() if labels else None,
+        groups_name=grid.name(labels[0]) if labels else "",
         x_name=grid.name(used[0]),
         y_name=grid.name(used[1]),
         x_dates=x_dates,
@@ -165,13 +172,19 @@ def _check_has_rows(grid: Grid) -> None:
 
 
 def _complete_rows(
-    grid: Grid, used: list[int], table: TableFile, dated: int | None = None
+    grid: Grid,
+    used: list[int],
+    table: TableFile,
+    dated: int | None = None,
+    labels: Sequence[int] = (),
 ) -> tuple[list[pl.Series], int]:
-    """The `used` columns parsed, and how many rows were dropped from them and from `grid`."""
+    """The `used` columns parsed, then the `labels` as text, and how many rows were dropped."""
     trim(grid, used)
     _check_has_rows(grid)
     likely = _likely_decimal(grid)
     columns = [_parse(grid, i, table, likely, i == dated and not k) for k, i in enumerate(used)]
+    columns += [values.present(grid.columns[i]).cast(pl.String) for i in labels]
+    numbers, used = len(used), [*used, *labels]
     frame = pl.DataFrame({str(k): column for k, column in enumerate(columns)})
     complete = frame.select(pl.all_horizontal(pl.all().is_not_null())).to_series()
     left_out = frame.height - int(complete.sum())
@@ -185,7 +198,7 @@ def _complete_rows(
         grid.keep(complete)
         columns = frame.filter(complete).get_columns()
     _check_short_rows(grid, used)
-    _check_last_row(grid, columns)
+    _check_last_row(grid, columns[:numbers])
     return columns, left_out
 
 

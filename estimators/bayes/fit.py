@@ -20,7 +20,7 @@ from riskbounds.estimators.core.inputs import (
 )
 from riskbounds.estimators.core.polyline import polyline
 from riskbounds.estimators.core.rows import Rows
-from riskbounds.estimators.noise import Noise, estimate_noise, without_bends
+from riskbounds.estimators.noise import Noise, estimate_noise
 
 SAMPLERS = ("gibbs", "pymc")
 CHAINS = 4
@@ -40,12 +40,16 @@ class Sampler(Protocol):
 
 
 class Draws(NamedTuple):
-    """Indexed by chain and draw, in the user's units. `shrinkage` has one value for each knot."""
+    """Indexed by chain and draw, in the user's units.
+
+    `shrinkage`, and both rows of the noise's `stretch`, have one value for each knot.
+    """
 
     curve: Floats
     sigma: Floats
     active_knots: Indices
     shrinkage: Floats
+    stretch: Floats
     diagnostics: dict[str, float]
 
 
@@ -56,6 +60,7 @@ class SplineFit(NamedTuple):
     values: Floats
     spline: Spline | None = None
     draws: Draws | None = None
+    noise_level: float = math.nan
 
     def predict(self, x: ArrayLike) -> Floats:
         """The posterior mean at x. Beyond the data its end pieces continue."""
@@ -71,6 +76,11 @@ class SplineFit(NamedTuple):
         knots = np.concatenate([[self.knots[0] - span], self.knots, [self.knots[-1] + span]])
         curves = self._continued(draws.curve.reshape(-1, len(self.knots)))
         low, high = np.quantile(np.sort(curves.T), [(1 - level) / 2, (1 + level) / 2], axis=1)
+        mean = curves.mean(axis=0)
+        low, high = mean + np.pad(draws.stretch, ((0, 0), (1, 1)), "edge") * [
+            low - mean,
+            high - mean,
+        ]
         pull = WIDENING * self._continued(draws.shrinkage[None])[0]
         x = as_vector(x, "x")
         edges = (low + np.minimum(pull, 0), high + np.maximum(pull, 0))
@@ -124,14 +134,13 @@ def fit_spline(
     rng = _generator(random_state)
     x, y = rows.x, rows.y
     pilot, noise = pilot or fit_rows(rows, shape), noise or estimate_noise(rows)
-    if x[0] == x[-1] or not noise.missed(noise.residuals(pilot.knots, pilot.values)).any():
+    if x[0] == x[-1] or abs(noise.about(pilot.knots, pilot.values)).max() <= noise.rounding:
         return SplineFit(pilot.knots, pilot.values)  # The posterior collapses on this curve.
 
-    noise = without_bends(noise, pilot.knots, pilot.values)
-    precision = noise.precision / noise.precision.mean()
+    noise = noise.or_misfit(pilot.knots, pilot.values)
     if not noise.variance.constant:
-        pilot = convex_regression(x, y, precision, shape)
-    spline = build_spline(x, y, precision, pilot, 1.0 if shape == "convex" else -1.0)
+        pilot = convex_regression(x, y, noise.precision, shape)
+    spline = build_spline(y, noise, pilot, 1.0 if shape == "convex" else -1.0)
     posterior = spline.posterior
     if sampler == "gibbs":
         chains: Sampler = Gibbs(posterior, CHAINS, rng)
@@ -140,14 +149,14 @@ def fit_spline(
 
         chains = Nuts(spline, CHAINS, rng, jobs)
     trace, curves, diagnostics = _converge(chains, posterior, int(draws), sampler)
+    stretch = noise.stretch(spline.knots, abs(spline.unit) * curves[0].std(axis=0))
     curves *= spline.unit
     curves += spline.line
     mean = spline.line + spline.unit * (trace.beta.mean(axis=(0, 1)) @ posterior.hinges)
-    sigma, active = abs(spline.unit) * trace.sigma, np.count_nonzero(trace.beta, axis=-1)
+    sigma, active = spline.noise_unit * trace.sigma, np.count_nonzero(trace.beta, axis=-1)
     shrinkage = spline.unit * posterior.shrinkage(trace)
-    return SplineFit(
-        spline.knots, mean, spline, Draws(curves, sigma, active, shrinkage, diagnostics)
-    )
+    drawn = Draws(curves, sigma, active, shrinkage, stretch, diagnostics)
+    return SplineFit(spline.knots, mean, spline, drawn, noise.level)
 
 
 def _generator(seed: Seed) -> np.random.Generator:

@@ -41,7 +41,7 @@ def spline_model(spline: Spline) -> Any:
         rss = p.squares + pm.math.dot(beta, pm.math.dot(p.gram, beta) - 2 * p.pull)
         pm.Potential("likelihood", -p.dof * log_sigma - rss / (2 * sigma**2))
         _curve(spline, beta, sigma * pm.Normal("line", shape=2))
-        pm.Deterministic("sigma", abs(spline.unit) * sigma)
+        pm.Deterministic("sigma", spline.noise_unit * sigma)
     return model
 
 

@@ -3,7 +3,6 @@
 from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
@@ -16,7 +15,8 @@ from riskbounds.estimators.core.rows import prepare
 class BayesianConvexSpline(CurveRegressor):
     """The posterior mean of a convex or concave spline with a spike-and-slab prior on its kinks.
 
-    X has shape (n,) or (n, 1). Weights are relative precisions, and the noise may vary with x.
+    X has shape (n,) or (n, 1). Weights are relative precisions, and the noise may vary with x
+    and be correlated, between neighbours or within `groups`.
     `sampler` is "gibbs" or "pymc", for the same posterior. Four chains keep `draws` draws each,
     and run until R-hat ≤ 1.01 and the effective size is 400 at every knot, or raise
     ConvergenceError. After one pass over the sorted rows, the cost does not depend on n.
@@ -24,6 +24,7 @@ class BayesianConvexSpline(CurveRegressor):
     Fitting sets `knots_`, `values_`, `noise_level_`, `probability_linear_` and `diagnostics_`.
     If a curve of the shape passes through every row, that curve is the fit, and has no band.
 
+    >>> import numpy as np
     >>> x = np.linspace(0, 1, 200)
     >>> y = x**2 + 0.05 * np.random.default_rng(0).standard_normal(200)
     >>> model = BayesianConvexSpline(random_state=0).fit(x, y)
@@ -44,13 +45,20 @@ class BayesianConvexSpline(CurveRegressor):
         self.random_state = random_state
         self.draws = draws
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        rows = prepare(self._fit_column(X), y, sample_weight)
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Sample the curve. Rows with the same label in `groups` may be correlated in any way."""
+        rows = prepare(self._fit_column(X), y, sample_weight, groups)
         options = (self.shape, self.sampler, self.draws, self.random_state)
         self.band_ = fit = fit_spline(rows, *options)
         self._set_curve(X, fit.knots, fit.values)
         self.probability_linear_ = fit.probability_linear
-        self.noise_level_ = float(np.median(fit.draws.sigma)) if fit.draws else np.nan
+        self.noise_level_ = fit.noise_level
         self.diagnostics_ = fit.draws.diagnostics if fit.draws else {}
         self.__dict__.pop("idata_", None)
         return self

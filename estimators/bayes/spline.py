@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from riskbounds.estimators.bayes.posterior import Posterior, posterior
+from riskbounds.estimators.bayes.posterior import ROUNDING, Posterior, posterior
 from riskbounds.estimators.convex.fit import ConvexFit
 from riskbounds.estimators.core.inputs import Floats
 from riskbounds.estimators.core.sums import line
+from riskbounds.estimators.noise import Noise
 
 FEWEST_INTERVALS = 48
 # A hinge closer than this to an end, in units of the range of x, is lost in rounding.
@@ -17,29 +18,35 @@ WINDOW = 9
 
 
 class Spline(NamedTuple):
-    """A posterior with its units: at `knots`, the user's curve is `line` + `unit`·f."""
+    """A posterior with its units: at `knots`, the user's curve is `line` + `unit`·f.
+
+    The noise level is `noise_unit`·σ.
+    """
 
     posterior: Posterior
     knots: Floats
     line: Floats
     unit: float
+    noise_unit: float
 
 
-def build_spline(x: Floats, y: Floats, w: Floats, pilot: ConvexFit, sign: float) -> Spline:
-    """The spline for sorted rows with precisions w of mean 1; `sign` is −1 if concave.
+def build_spline(y: Floats, noise: Noise, pilot: ConvexFit, sign: float) -> Spline:
+    """The spline for the sorted rows of `noise`, whose x must vary; `sign` is −1 if concave.
 
-    `pilot` is their least-squares fit. It must leave a residual, and x must vary.
+    `pilot` is their least-squares fit, weighted by precision. It must leave a residual.
     """
+    x, typical = noise.x, noise.precision.mean()
+    w = noise.precision / typical
     origin, span = x[0], x[-1] - x[0]
     level, height = y[0], np.ptp(y)
     t, z = (x - origin) / span, (y - level) / height
-    noise = _spread((y - pilot.fitted) / height, w)
+    misfit = _spread((y - pilot.fitted) / height, w)
     (intercept, slope), _ = line(t, z, w)
     z -= intercept + slope * t
     spread = _spread(z, w)
     z *= sign / spread
 
-    signal = np.sqrt(len(x) * max((spread / noise) ** 2 - 1, 0))
+    signal = np.sqrt(len(x) * max((spread / misfit) ** 2 - 1, 0) / noise.serial.inflation)
     knots = _choose_knots(x, pilot.knots[1:-1], signal)
     places, first = np.unique((knots - origin) / span, return_index=True)
     most_active = 2 * len(pilot.knots) + 4
@@ -48,7 +55,31 @@ def build_spline(x: Floats, y: Floats, w: Floats, pilot: ConvexFit, sign: float)
     slab = _crowding(places)
     if len(pilot.knots) - 2 > WINDOW:
         slab *= _steepness(pilot.values / height, (pilot.knots - origin) / span, places, slab)
-    return Spline(posterior(t, z, w, places, slab, most_active), knots[first], straight, unit)
+    p = posterior(t, z, w, places, slab, most_active)
+
+    # The likelihood is that of independent rows, with the noise that a bend of the curve sees,
+    # known as well as the noise model knows it. What the pilot leaves is thus not used twice.
+    of_line, of_bends = _inflation(t, noise)
+    noise_unit = abs(unit) * float(np.sqrt(typical / of_bends))
+    explained = max(p.squares - len(x) * (misfit / spread) ** 2, ROUNDING * p.squares)
+    p = p._replace(
+        squares=explained + noise.freedom * (noise.level / noise_unit) ** 2,
+        dof=noise.freedom + 1.5 * (len(pilot.knots) - 2),
+        lines=np.linalg.cholesky(of_line / of_bends).T @ p.lines,
+    )
+    return Spline(p, knots[first], straight, unit, noise_unit)
+
+
+def _inflation(t: Floats, noise: Noise) -> tuple[Floats, float]:
+    """How correlation inflates the covariance of the line, and the variance of a broad bend."""
+    if not noise.groups:  # The same as below, without the passes over the rows.
+        return noise.serial.inflation * np.eye(2), noise.serial.inflation
+    root, rank = np.sqrt(noise.precision), t.searchsorted(t) / len(t)
+    basis, triangle = np.linalg.qr((root * np.array([t**0, t, rank**2, rank**3])).T)
+    sizes = np.diag(triangle)
+    inflation = noise.inflation(basis.T * np.sign(sizes)[:, None] * root)
+    bends = np.diag(inflation)[2:][abs(sizes[2:]) > 1e-8 * abs(sizes[0])]
+    return inflation[:2, :2] + 1e-9 * np.eye(2), float(bends.max(initial=1e-9) if len(bends) else 1)
 
 
 def _spread(residuals: Floats, w: Floats) -> float:

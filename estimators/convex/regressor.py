@@ -30,12 +30,20 @@ class ConvexRegression(CurveRegressor):
         self.monotone = monotone
         self.solver = solver
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        rows = prepare(self._fit_column(X), y, sample_weight)
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the curve. Rows with the same label in `groups` may be correlated in any way."""
+        rows = prepare(self._fit_column(X), y, sample_weight, groups)
         fit = fit_rows(rows, self.shape, self.monotone, self.solver, at=np.empty(0))
         self._set_curve(X, fit.knots, fit.values)
         self.optimality_gap_ = fit.optimality_gap
-        self._rows: list[Any] = [None if column is None else column.copy() for column in rows[:3]]
+        columns = (rows.x, rows.y, rows.w, rows.groups)
+        self._rows: list[Any] = [None if column is None else column.copy() for column in columns]
         self.__dict__.pop("band_", None)
         return self
 

@@ -46,39 +46,81 @@ class Design(NamedTuple):
 class Rows(NamedTuple):
     """The rows of positive weight in order of x, in the user's units, and their standard form.
 
-    The arrays may be the caller's own, so they must not be written to.
+    `order` picks them from the rows as given, and `groups` numbers their groups from 0. The
+    arrays may be the caller's own, so they must not be written to.
     """
 
     x: Floats
     y: Floats
     w: Floats | None
     design: Design
+    order: Indices | slice
+    groups: Indices | None = None
 
 
-def prepare(x: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Rows:
+def prepare(
+    x: ArrayLike,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+) -> Rows:
     """A user's columns as `Rows`. O(n) if x is sorted already."""
-    return arrange(*as_observations(x, y, sample_weight))
+    x, y, w = as_observations(x, y, sample_weight)
+    rows = arrange(x, y, w)
+    if groups is None:
+        return rows
+    used = np.unique(as_groups(groups, len(x))[rows.order], return_inverse=True)[1]
+    if not used.any():
+        raise InputError(
+            "groups must have at least two labels, but has one. A single group says nothing about "
+            "how groups vary, so leave it out."
+        )
+    return rows._replace(groups=used)
 
 
 def arrange(x: Floats, y: Floats, w: Floats | None, y_sign: float = 1.0) -> Rows:
     """`prepare`, for checked columns. A `y_sign` of −1 spares a lone concave fit its reflection."""
-    x, y, w = _sort_rows(x, y, w)
-    return Rows(x, y, w, _standardise(x, y, w, y_sign))
+    x, order = _sort(x, w)
+    y, w = y[order], None if w is None else w[order]
+    return Rows(x, y, w, _standardise(x, y, w, y_sign), order)
 
 
-def _sort_rows(x: Floats, y: Floats, w: Floats | None) -> tuple[Floats, Floats, Floats | None]:
-    """The rows in order of x, without those of zero weight; the same arrays if they already are."""
+def as_groups(groups: ArrayLike, rows: int) -> Indices:
+    """A number for each row's label, which may be a number, a date or text."""
+    labels = np.asarray(groups)
+    if labels.shape not in ((rows,), (rows, 1)):
+        raise InputError(
+            f"groups must have one label for each of the {rows} rows, but has shape {labels.shape}."
+        )
+    labels = labels.reshape(-1)
+    if labels.dtype == object:
+        missing = np.array([str(label) in ("None", "nan", "<NA>", "NaT") for label in labels])
+        missing &= [not isinstance(label, str) for label in labels]
+        labels = labels.astype(str)
+    else:
+        missing = labels != labels
+    if missing.any():
+        raise InputError(
+            f"groups must label every row, but has no label at position {missing.argmax()}. "
+            "Correct or remove that row."
+        )
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def _sort(x: Floats, w: Floats | None) -> tuple[Floats, Indices | slice]:
+    """x in order, without the rows of zero weight, and the index that makes it so."""
     if w is not None and not w.all():
-        used = w > 0
-        x, y, w = x[used], y[used], w[used]
+        used = np.flatnonzero(w)
+        ordered, among = _sort(x[used], None)
+        return ordered, used[among]
     if _is_sorted(x):
-        return x, y, w
+        return x, slice(None)
     order = _rough_order(x)
     ordered = x.take(order)
     if not _is_sorted(ordered):
         repair = np.argsort(ordered, kind="stable")  # Near-linear on nearly sorted input.
         order, ordered = order.take(repair), ordered.take(repair)
-    return ordered, y.take(order), None if w is None else w.take(order)
+    return ordered, order
 
 
 def _rough_order(x: Floats) -> Indices:

@@ -29,7 +29,9 @@ def test_on_engel_the_saved_files_agree_with_the_data_and_each_other(tmp_path):
     assert np.sum((rows["foodexp"].to_numpy() - fitted) ** 2) == pytest.approx(2287615.539777)
     for fit in ("lse", "bayes"):
         assert curves[fit].is_between(curves[f"{fit}_low"], curves[f"{fit}_high"]).all()
-    assert "Both bands follow it" in result["notes"][-1]
+    fit = ["fit", str(ENGEL), "--shape", "concave", "--json", "--out", str(tmp_path / "fit")]
+    assert json.loads(CliRunner().invoke(main, fit).stdout)["notes"][-1] == result["notes"][-1]
+    assert result["notes"][-1].startswith("The noise level is")
 
     with quiet():
         import arviz

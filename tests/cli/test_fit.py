@@ -1,12 +1,14 @@
 import csv
 import json
 import os
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from scipy.optimize import lsq_linear
+from scipy.signal import lfilter
 
 from riskbounds.cli.main import main
 from riskbounds.estimators import ConvexRegression
@@ -121,6 +123,49 @@ def test_the_saved_band_is_the_estimators_row_by_row():
     rows = csv.DictReader(saved("fitted.csv", "fit-engel").splitlines())
     band = np.array([[float(row["low"]), float(row["high"])] for row in rows])
     assert band == pytest.approx(ConvexRegression("concave").fit(x, y).predict_interval(x))
+
+
+def table_of(**columns):
+    rows = zip(*columns.values(), strict=True)
+    return "\n".join(",".join(map(str, row)) for row in (columns, *rows)) + "\n"
+
+
+def test_a_slip_of_the_decimal_point_is_named_with_its_line():
+    x = np.arange(60)
+    y = np.random.default_rng(0).normal(20 * np.sqrt(x), 5)
+    assert "beyond its band" not in fit("-", "--shape", "concave", table=table_of(x=x, y=y)).stdout
+    y[[30, 31]] *= 10
+    result = json.loads(fit("-", "--shape", "concave", "--json", table=table_of(x=x, y=y)).stdout)
+    [note] = [note for note in result["notes"] if "beyond its band" in note]
+    assert re.findall(r"line (\d+)", note) == ["32", "33"]
+
+
+def test_a_fit_to_outcomes_of_0_or_1_says_when_it_leaves_that_range():
+    table = table_of(x=range(40), y=[0] * 24 + [1, 0, 1, 1] * 4)
+    notes = json.loads(fit("-", "--shape", "concave", "--json", table=table).stdout)["notes"]
+    assert "the fit leaves that range: it reaches -0." in notes[-1]
+    assert "Residuals" in saved("report.html")
+
+
+def test_serial_noise_is_named_and_not_taken_for_a_wrong_shape():
+    x = np.linspace(0, 1, 300)
+    y = x**2 + lfilter([0.1], [1, -0.7], np.random.default_rng(0).standard_normal(300))
+    result = json.loads(fit("-", "--json", table=table_of(x=x, y=y)).stdout)
+    assert result["conclusion"].startswith("The best convex fit")
+    assert "neighbours show serial correlation" in result["notes"][-2]
+    assert "cannot be told apart" in result["notes"][-1]
+
+
+def test_groups_give_the_estimators_band_and_a_row_without_one_is_left_out():
+    rng, x = np.random.default_rng(0), np.tile(np.arange(6.0), 10)
+    y, names = rng.normal(x**2 + rng.normal(0, 3, 10).repeat(6)), np.repeat(list("abcdefghij"), 6)
+    run = fit("-", "--groups", "tree", table=table_of(x=x, y=y, tree=names) + "1,2,\n")
+    assert 'the 10 groups of "tree"' in " ".join(run.stdout.split())
+    assert "Left out 1 row of 61" in run.stdout
+    low = [float(row["low"]) for row in csv.DictReader(saved("fitted.csv").splitlines())]
+    assert low == pytest.approx(
+        ConvexRegression().fit(x, y, groups=names).predict_interval(x)[:, 0]
+    )
 
 
 def test_a_fit_through_every_row_says_that_it_has_no_band():

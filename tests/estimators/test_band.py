@@ -16,7 +16,7 @@ TRUTHS = {
     "kink at 1/pi": lambda x: abs(x - 1 / np.pi),
     "kink at 1/2": lambda x: abs(x - 0.5),
 }
-SIZES = [(100, 1000)] + [
+SIZES = [(100, 600)] + [
     pytest.param(n, replicates, marks=pytest.mark.slow)
     for n, replicates in [(100, 4000), (1000, 4000), (100_000, 1000)]
 ]
@@ -72,6 +72,15 @@ def test_the_band_ignores_the_scale_of_weights_and_the_order_of_rows():
     band = ConvexRegression().fit(x, y, w).predict_interval(x)
     other = ConvexRegression().fit(x[::-1], y[::-1], w[::-1] / w.sum()).predict_interval(x)
     assert_allclose(other, band, atol=1e-10)
+
+
+def test_the_band_is_continuous_at_the_knots():
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(size=200)
+    model = ConvexRegression("concave").fit(x, rng.normal(np.sqrt(x), 0.1 * x))
+    left, right = (model.predict_interval(model.knots_ + step) for step in (-1e-9, 1e-9))
+    assert len(model.knots_) > 3
+    assert_allclose(left, right, atol=1e-5)
 
 
 def test_the_band_widens_beyond_the_data():

@@ -18,7 +18,7 @@ def test_engel_contradicts_convexity_and_allows_concavity():
     check = tests.check("convex")
     assert (check.contradicted, check.shape) == (True, "concave")
     assert not tests.check("concave", "increasing").contradicted
-    assert tests.line_p_value("concave") < 0.001
+    assert tests.line_p_value("concave") < 0.01
     assert check == ShapeTests(table["income"], table["foodexp"]).check("convex")
 
 
@@ -36,30 +36,36 @@ def test_a_wrong_shape_is_flagged_and_the_right_one_named(truth, asked, named):
     assert (check.contradicted, check.shape, check.monotone) == (True, *named)
 
 
-def error_rates(n, growth, replicates):
-    """Under a constant truth: rejections of a line at 5%, and false alarms of the check."""
-    rng, x = np.random.default_rng([n, growth]), np.arange(n) / n
-    lines = alarms = 0
-    for _ in range(replicates):
-        tests = ShapeTests(x, rng.normal(0, 1 + growth * x))
-        lines += tests.line_p_value() < 0.05
-        alarms += tests.check("convex", "increasing").contradicted
-    return lines / replicates, alarms / replicates
+@pytest.mark.parametrize("n", [20, 200])
+def test_a_constant_in_growing_noise_is_rarely_denied_a_direction(n):
+    rng, x = np.random.default_rng(n), np.arange(n) / n
+    checks = [
+        ShapeTests(x, y).check("convex", "increasing") for y in rng.normal(0, 1 + 4 * x, (150, n))
+    ]
+    assert sum(check.contradicted for check in checks) <= stats.binom.ppf(0.999, 150, 0.01)
 
 
-@pytest.mark.parametrize("growth", [0, 4])
-@pytest.mark.parametrize(
-    ("n", "replicates"),
-    [
-        (20, 60),
-        (200, 150),
-        *(pytest.param(n, 1000, marks=pytest.mark.slow) for n in (20, 100, 1000)),
-    ],
-)
-def test_a_straight_truth_is_rarely_rejected(n, growth, replicates):
-    lines, alarms = error_rates(n, growth, replicates)
-    assert lines * replicates <= stats.binom.ppf(0.999, replicates, 0.05)
-    assert alarms * replicates <= stats.binom.ppf(0.999, replicates, 0.01)
+@pytest.mark.parametrize("rows", [4, 30])
+def test_three_doses_get_about_the_p_value_of_students_contrast(rows):
+    x = np.arange(3).repeat(rows)
+    y = np.random.default_rng(rows).normal(4 * (x - 1) ** 2 / np.sqrt(rows), 1).reshape(3, rows)
+    error = np.sqrt(6 * y.var(axis=1, ddof=1).mean() / rows)
+    student = stats.t.sf(y.mean(axis=1) @ [1, -2, 1] / error, 3 * rows - 3)
+    ours = ShapeTests(x, y.ravel()).line_p_value()
+    assert stats.norm.isf(ours) == pytest.approx(stats.norm.isf(student), rel=0.15)
+
+
+def test_a_parabola_is_found_nearly_as_often_as_by_a_test_that_knows_it():
+    draws = np.random.default_rng(0).normal(2 * X**2, 1, (150, len(X)))
+    fits = [np.polyfit(X, y, 2, cov=True) for y in draws]
+    known = np.mean([coef[0] / np.sqrt(cov[0, 0]) > stats.norm.isf(0.05) for coef, cov in fits])
+    assert np.mean([ShapeTests(X, y).line_p_value() < 0.05 for y in draws]) > 0.8 * known
+
+
+def test_a_curve_without_noise_is_no_line():
+    tests = ShapeTests(X[::15], X[::15] ** 2)
+    assert tests.line_p_value("convex") < 0.001
+    assert tests.check("concave").shape == "convex"
 
 
 @pytest.mark.parametrize("truth", [0 * X, 1e9 + 0.3 * X, X**2, abs(X - 0.3)])

@@ -72,7 +72,11 @@ def both_fits(sample: Sample, curves: Curves) -> Figure:
 
 
 def error_table(
-    errors: dict[str, Measured], over_line: dict[str, Measured], gap: Measured, sampler: str
+    errors: dict[str, Measured],
+    over_line: dict[str, Measured],
+    gap: Measured,
+    unit: str,
+    sampler: str,
 ) -> list[Exhibit]:
     if math.isnan(gap.value):
         return []
@@ -89,8 +93,8 @@ def error_table(
                 ]
                 for name, label in NAMES.items()
             ],
-            "Each row is predicted by fits that did not see it. ± is one standard error, and "
-            "differences are paired by row."
+            f"Each {unit} is predicted by fits that did not see it. ± is one standard error, and "
+            f"differences are paired by {unit}."
             + " The folds use the Gibbs sampler, for the same posterior."
             * (sampler != "gibbs"),
             headline=True,
@@ -142,7 +146,7 @@ def posterior_table(spline: SplineFit, sampler: str) -> list[Exhibit]:
     draws, found = spline.draws, spline.draws.diagnostics
     rows: list[list[Any]] = [
         ["Probability of a straight line", probability(spline) if len(spline.knots) > 2 else None],
-        ["Noise level (median)", float(f"{np.median(draws.sigma):.3g}")],
+        ["Noise level", float(f"{spline.noise_level:.3g}")],
         ["Kinks (median)", int(np.median(draws.active_knots))],
         ["Places for a kink", len(spline.knots) - 2],
         ["Sampler", "Gibbs" if sampler == "gibbs" else "PyMC's NUTS"],

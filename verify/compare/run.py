@@ -2,28 +2,27 @@
 
 import math
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from riskbounds.estimators.band import band_around
+from riskbounds.estimators.band import Band, band_around
 from riskbounds.estimators.bayes.fit import SplineFit, fit_spline
 from riskbounds.estimators.convex.fit import ConvexFit, fit_rows
 from riskbounds.estimators.core.errors import InputError, NoInterval
-from riskbounds.estimators.core.rows import Design, prepare
-from riskbounds.estimators.core.sums import line
-from riskbounds.estimators.noise import Noise, estimate_noise
+from riskbounds.estimators.core.rows import prepare
+from riskbounds.estimators.noise import estimate_noise
 from riskbounds.estimators.shape_tests import ShapeTests
+from riskbounds.verify import remarks
 from riskbounds.verify.compare import exhibits
 from riskbounds.verify.compare.exhibits import NAMES, Curve, Curves
-from riskbounds.verify.curves import contradiction, grid, uneven_noise
-from riskbounds.verify.engine.moments import Array, Measured, Moments
-from riskbounds.verify.folds import FOLDS, deal
+from riskbounds.verify.compare.validation import Errors, cross_validate
+from riskbounds.verify.curves import contradiction, grid
+from riskbounds.verify.engine.moments import Array, Measured
+from riskbounds.verify.folds import FOLDS
 from riskbounds.verify.records import CompareResult, finite
 from riskbounds.verify.sample import MAX_DRAWN, Sample
 
-FEWEST_ROWS = 4  # To hold one out and still fit more than a line.
 DIAGNOSTICS = ("r_hat", "ess", "divergences", "draws", "thinning")
 
 
@@ -33,14 +32,6 @@ class Compared(NamedTuple):
     result: CompareResult
     columns: dict[str, Any]
     spline: SplineFit
-
-
-class Errors(NamedTuple):
-    """Mean squared errors on held-out rows, and their differences paired by row."""
-
-    of: dict[str, Measured]
-    over_line: dict[str, Measured]
-    bayes_over_lse: Measured
 
 
 def compare(
@@ -65,7 +56,8 @@ def compare(
     if sample.weights is not None:
         raise InputError("compare must have a sample without weights, but this one has them.")
     order = np.lexsort((sample.y, sample.x))
-    rows = prepare(sample.x[order], sample.y[order])
+    groups = None if sample.groups is None else np.asarray(sample.groups)[order]
+    rows = prepare(sample.x[order], sample.y[order], None, groups)._replace(order=order)
     x, y = rows.x, rows.y
     if np.ptp(y) > 1e150:
         raise InputError("y is too large for its squares to be summed. Give it in a larger unit.")
@@ -73,9 +65,13 @@ def compare(
     progress(0, 1 + min(FOLDS, len(x)))
     fit, noise = fit_rows(rows, shape), estimate_noise(rows)
     spline = fit_spline(rows, shape, sampler, random_state=whole, jobs=jobs, pilot=fit, noise=noise)
-    errors = _cross_validate(x, y, shape, parts, jobs, progress)
+    errors = cross_validate(rows, noise, shape, parts, jobs, progress)
     check = ShapeTests.from_noise(noise).check(shape)
-    curves, notes = _curves(sample, fit, noise, spline)
+    band = band_around(fit.knots, fit.values, noise)
+    curves, notes = _curves(sample, x, fit, band, spline)
+    notes += remarks.on_rows(sample, rows, fit, noise, shape)
+    notes += remarks.on_noise(sample, noise, check)
+    notes += remarks.on_range(sample, fit.values, spline.values)
     found = spline.draws.diagnostics if spline.draws else {}
     result = CompareResult(
         title=f"Two {shape} fits of {sample.y_name} on {sample.x_name}",
@@ -85,8 +81,9 @@ def compare(
         notes=[*sample.notes, *notes],
         exhibits=[
             exhibits.both_fits(sample, curves),
-            *exhibits.error_table(errors.of, errors.over_line, errors.bayes_over_lse, sampler),
+            *exhibits.error_table(*errors, sampler),
             *exhibits.disagreement(sample, curves),
+            remarks.residual_figure(sample, fit, band, curves.x, "least squares"),
             *exhibits.posterior_table(spline, sampler),
         ],
         options={**(options or {}), "shape": shape, "sampler": sampler},
@@ -102,59 +99,10 @@ def compare(
     return Compared(result, exhibits.columns(sample, curves), spline)
 
 
-def _cross_validate(
-    x: Array,
-    y: Array,
-    shape: str,
-    seed: np.random.SeedSequence,
-    jobs: int,
-    progress: Callable[[int, int], None],
-) -> Errors:
-    """Each run of neighbouring rows is dealt out among the folds at random."""
-    n, count = len(x), min(FOLDS, len(x))
-    scale = float(np.ptp(y)) or 1.0
-    squares = {name: np.empty(n if n >= FEWEST_ROWS else 0) for name in NAMES}
-    folds = deal(n, count, np.random.default_rng(seed), run=count)
-
-    def hold_out(fold: int, stream: np.random.SeedSequence) -> None:
-        held = folds == fold
-        rows, at = prepare(x[~held], y[~held]), x[held]
-        fit = fit_rows(rows, shape)
-        predictions = {
-            "lse": fit.predict(at),
-            "bayes": fit_spline(rows, shape, random_state=stream, pilot=fit).predict(at),
-            "line": _line(rows.design, at),
-        }
-        for name, predicted in predictions.items():
-            misses = (predicted - y[held]) / scale  # Rounding must pick no winner.
-            squares[name][held] = np.where(abs(misses) > 1e-12, misses, 0) ** 2
-
-    def mean(values: Array) -> Measured:
-        return Moments.of(values).measured().scaled(scale**2)
-
-    if n >= FEWEST_ROWS:
-        with ThreadPoolExecutor(jobs) as pool:
-            for done, _ in enumerate(pool.map(hold_out, range(count), seed.spawn(count))):
-                progress(done + 2, count + 1)
-    return Errors(
-        {name: mean(squares[name]) for name in NAMES},
-        {name: mean(squares[name] - squares["line"]) for name in ("lse", "bayes")},
-        mean(squares["bayes"] - squares["lse"]),
-    )
-
-
-def _line(design: Design, at: Array) -> Array:
-    """The least-squares line, at other x."""
-    (level, slope), _ = line(design.x - design.x[0], design.y, design.w)
-    values: Array = level + slope * (at * design.x_scale - design.x[0])
-    return values / design.y_scale + design.y_centre
-
-
 def _curves(
-    sample: Sample, fit: ConvexFit, noise: Noise, spline: SplineFit
+    sample: Sample, x: Array, fit: ConvexFit, band: Band, spline: SplineFit
 ) -> tuple[Curves, list[str]]:
-    """Both fits and bands on one grid, and what the reader should know about them."""
-    x, band = noise.x, band_around(fit.knots, fit.values, noise)
+    """Both fits and bands on one grid, and why a band is missing."""
     distinct = x[np.append(True, x[1:] > x[:-1])]
     marks = distinct if len(distinct) <= MAX_DRAWN else spline.knots
     places = grid(x, sample.x_dates, marks, fit.knots)
@@ -170,9 +118,6 @@ def _curves(
             bounds = np.full((len(places), 2), np.nan)
             notes.append(f"{name} has no band. {error}")
         curves.append(Curve(predict(places), bounds[:, 0], bounds[:, 1]))
-    if spline.draws and not band.variance.constant:
-        follow = "Both bands follow it, and the spline gives noisy rows less weight."
-        notes.append(f"{uneven_noise(band)} {follow}")
     return Curves(places, *curves), notes
 
 

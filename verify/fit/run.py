@@ -13,8 +13,8 @@ from riskbounds.estimators.core.errors import InputError, NoInterval
 from riskbounds.estimators.core.inputs import Floats
 from riskbounds.estimators.core.rows import prepare
 from riskbounds.estimators.noise import estimate_noise
-from riskbounds.estimators.shape_tests import ShapeTests
-from riskbounds.verify import curves
+from riskbounds.estimators.shape_tests import ShapeCheck, ShapeTests
+from riskbounds.verify import curves, remarks
 from riskbounds.verify.records import Figure, FitResult, Knot, Series, Table, finite
 from riskbounds.verify.sample import Sample
 
@@ -38,12 +38,11 @@ def fit(
     >>> round(result.rss, 9), columns["fitted"].round(9).tolist()
     (6.0, [1.0, 1.0, 1.0])
     """
-    curve, band, tests, grid = _estimate(sample, shape, monotone)
+    curve, band, check, p_linear, grid, found = _estimate(sample, shape, monotone)
     columns = {"fitted": curve.fitted}
     rss = _sum_of_squares(sample, columns["fitted"])
-    check, p_linear = tests.check(shape, monotone), tests.line_p_value(shape)
 
-    notes = list(sample.notes)
+    notes = [*sample.notes, *found, *remarks.on_range(sample, curve.values)]
     line = Series("Fit", grid.tolist(), curve.predict(grid).tolist())
     try:
         low, high = band.interval(grid).T.tolist()
@@ -51,8 +50,6 @@ def fit(
         columns["low"], columns["high"] = band.interval(sample.x).T
     except NoInterval as error:
         notes.append(f"There is no band. {error}")
-    if "low" in columns and not band.variance.constant:
-        notes.append(f"{curves.uneven_noise(band)} The band follows it.")
 
     places = sample.as_given(curve.knots)
     if sample.x_dates:
@@ -74,6 +71,7 @@ def fit(
         notes=notes,
         exhibits=[
             _figure(sample, line, curve.knots, curve.values),
+            remarks.residual_figure(sample, curve, band, grid, "the fit"),
             _knot_table(sample, knots, curve.knots, curve.values),
         ],
         options={**(options or {}), "shape": shape, "monotone": monotone},
@@ -92,12 +90,16 @@ def fit(
 
 def _estimate(
     sample: Sample, shape: str, monotone: str | None
-) -> tuple[ConvexFit, Band, ShapeTests, Floats]:
-    """All that needs the sorted rows, the grid to draw on included. Their memory is free after."""
-    rows = prepare(sample.x, sample.y, sample.weights)
+) -> tuple[ConvexFit, Band, ShapeCheck, float, Floats, list[str]]:
+    """All that needs the sorted rows, whose memory is free afterwards: the fit, its band, the
+    check of its shape, the p-value of a line, the grid to draw on, and remarks."""
+    rows = prepare(sample.x, sample.y, sample.weights, sample.groups)
     curve, noise = fit_rows(rows, shape, monotone, at=sample.x), estimate_noise(rows)
-    grid = curves.grid(noise.x, sample.x_dates, curve.knots)
-    return curve, band_around(curve.knots, curve.values, noise), ShapeTests.from_noise(noise), grid
+    tests, band = ShapeTests.from_noise(noise), band_around(curve.knots, curve.values, noise)
+    check, grid = tests.check(shape, monotone), curves.grid(noise.x, sample.x_dates, curve.knots)
+    found = remarks.on_rows(sample, rows, curve, noise, shape, monotone)
+    found += remarks.on_noise(sample, noise, check)
+    return curve, band, check, tests.line_p_value(shape), grid, found
 
 
 def _sum_of_squares(sample: Sample, centre: Floats) -> float:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from riskbounds.estimators import convex_regression
 from riskbounds.verify.compare import compare
@@ -50,6 +51,17 @@ def test_a_clear_bend_rules_out_the_line():
     assert "the data speak against a straight line (it predicts worse" in result.conclusion
     assert result.probability_linear == 0
     assert result.cv_error["bayes"].mean == pytest.approx(NOISE.var(), rel=0.2)
+
+
+def test_groups_are_held_out_whole():
+    x, groups = np.tile(X[::20], 10), np.arange(10).repeat(6)
+    y = x + NOISE[:60] + NOISE[60:70].repeat(6)
+    losses = []
+    for held in groups == np.arange(10)[:, None]:
+        line = np.polyfit(x[~held], y[~held], 1)
+        losses.append(np.mean((y[held] - np.polyval(line, x[held])) ** 2))
+    found = compare(Sample(x=x, y=y, groups=groups)).result.cv_error["line"]
+    assert (found.mean, found.se) == pytest.approx((np.mean(losses), stats.sem(losses)))
 
 
 def test_neither_jobs_nor_the_order_of_rows_changes_a_number():

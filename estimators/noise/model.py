@@ -1,0 +1,185 @@
+"""The noise of a sample: row i has variance σ²·v(xᵢ)/wᵢ, and may be correlated with its
+neighbours in order of x or, if there are groups, with the rows of its group."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from riskbounds.estimators.core.inputs import Floats
+from riskbounds.estimators.core.jit import vector_kernel
+from riskbounds.estimators.core.polyline import polyline
+from riskbounds.estimators.core.rows import Rows, prepare
+from riskbounds.estimators.noise.groups import Groups, fit_groups
+from riskbounds.estimators.noise.pilot import Pilot, fit_pilot
+from riskbounds.estimators.noise.serial import Serial, fit_serial
+from riskbounds.estimators.noise.variance import VarianceFunction, fit_variance
+
+# A point that the pilot follows more closely than this says little about its neighbours' noise.
+MOST_LEVERAGE = 0.3
+
+
+class Noise(NamedTuple):
+    """Sorted rows in standard units, and their noise.
+
+    y is (the user's − y_centre)·y_scale, w has mean 1, and `precision` is w/v. `residuals` and
+    `leverage` are the pilot's, and leave `residual_freedom` to estimate σ² from. That is NaN if
+    they are no more than rounding. `skewness` and `kurtosis` are theirs, once standardised; the
+    first is 0 unless it is beyond chance.
+    """
+
+    x: Floats
+    y: Floats
+    w: Floats
+    y_centre: float
+    y_scale: float
+    residuals: Floats
+    leverage: Floats
+    precision: Floats
+    variance: VarianceFunction
+    sigma_squared: float
+    residual_freedom: float
+    skewness: float
+    kurtosis: float
+    serial: Serial
+    groups: Groups | None
+
+    @property
+    def level(self) -> float:
+        """σ in the user's units: the root mean square of the noise, for a row of average weight."""
+        return math.sqrt(self.sigma_squared) / self.y_scale
+
+    @property
+    def freedom(self) -> float:
+        """The degrees of freedom of a standard error."""
+        if self.groups:
+            return min(self.groups.freedom, self.residual_freedom)
+        own = (
+            self.residual_freedom / (1 + self.variance.parameters) / max((self.kurtosis - 1) / 2, 1)
+        )
+        return 1 / (1 / own + 1 / self.serial.freedom) if own > 0 else 0.0
+
+    @property
+    def rounding(self) -> float:
+        """The size of the rounding errors in y."""
+        return _rounding(self.y_centre, self.y_scale)
+
+    def about(self, knots: Floats, values: Floats) -> Floats:
+        """y less a fit, in standard units."""
+        fitted = polyline(knots, (values - self.y_centre) * self.y_scale, self.x)
+        return np.subtract(self.y, fitted, out=fitted)
+
+    def or_misfit(self, knots: Floats, values: Floats) -> "Noise":
+        """This noise or, if the rows have none, whatever a fit of another shape leaves of them."""
+        if not math.isnan(self.sigma_squared):
+            return self
+        misses, freedom = self.about(knots, values), len(self.x) - len(knots)
+        if freedom <= 0 or abs(misses).max() <= self.rounding:
+            return self
+        variance = _powers(misses, self.w)[0] / freedom
+        return self._replace(residuals=misses, sigma_squared=variance, residual_freedom=freedom)
+
+    def stretch(self, x: Floats, errors: Floats) -> Floats:
+        """Factors for the lower and the upper reach of intervals with these standard errors at x.
+
+        A mean of skewed noise is often short of its long tail, and then looks precise too. This is
+        the first term of the Cornish–Fisher expansion for Student's statistic, at 95%.
+        """
+        if not self.skewness:
+            return np.ones((2, len(x)))
+        lean = 0.74 * self.skewness * errors / (self.level * np.sqrt(self.variance(x)))
+        return 1 + np.clip([-lean, lean], 0, 0.5)
+
+    def inflation(self, loadings: Floats) -> Floats:
+        """The covariance of the sums `loadings @ y` over σ², for smooth rows of loadings that would
+        give the identity if the noise were independent."""
+        identity = np.eye(len(loadings))
+        if not self.groups:
+            return self.serial.inflation * identity
+        common, seen = (
+            np.array([np.bincount(self.groups.codes, row * errors) for row in loadings])
+            for errors in (self.precision**-0.5, self.residuals / math.sqrt(self.sigma_squared))
+        )
+        return self.groups.blend(identity, common @ common.T, seen @ seen.T, self.groups.freedom)
+
+
+def variance_function(
+    x: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+) -> VarianceFunction:
+    """The relative variance v of the noise: positive, and of mean about 1 over the rows.
+
+    v is exactly 1 unless the data give evidence otherwise. Weights are relative precisions.
+
+    >>> variance_function([1, 2, 3, 4], [1, 3, 2, 5])([0, 2.5])
+    array([1., 1.])
+    """
+    return estimate_noise(prepare(x, y, sample_weight)).variance
+
+
+def estimate_noise(rows: Rows) -> Noise:
+    """The model of the noise. It assumes no shape for the curve, and takes about linear time."""
+    x, design = rows.x, rows.design
+    n, points = len(x), len(design.x)
+    y, w = design.y, design.w
+    if rows.w is not None:
+        w = np.maximum(rows.w / rows.w.max(), 1e-150)
+        w /= w.mean()
+        design = design._replace(w=design.w * (n / design.w.sum()))
+    units = n if rows.groups is None else int(rows.groups.max()) + 1
+    if points == n:
+        pilot = fit_pilot(design, n, 0.0, units)
+        residuals, leverage = pilot.residuals, pilot.leverage
+    else:
+        ties = np.diff((x * design.x_scale).searchsorted(design.x), append=n)
+        y, w = (rows.y - design.y_centre) * design.y_scale, np.ones(n) if rows.w is None else w
+        residuals = y - design.y.repeat(ties)
+        pilot = fit_pilot(design, n, _powers(residuals, w)[0], units)
+        residuals += pilot.residuals.repeat(ties)
+        leverage = w * (pilot.leverage / design.w).repeat(ties)
+
+    freedom = n - float(pilot.leverage.sum()) - pilot.search
+    variance, precision = VarianceFunction(x[:1].copy(), np.ones(1)), w
+    sigma_squared, skewness, kurtosis, serial, groups = math.nan, 0.0, 3.0, Serial(), None
+    scales = (design.y_centre, design.y_scale)
+    if freedom > 1e-6 and max(residuals.max(), -residuals.min()) > _rounding(*scales):
+        echo = (1 + pilot.correlation**2) / (1 - pilot.correlation**2)
+        if rows.groups is not None:
+            echo = fit_groups(rows.groups, x, residuals * np.sqrt(w), n - freedom).echo
+        variance = fit_variance(x, rows.y, w, residuals, leverage, 1 / design.y_scale, echo)
+        if not variance.constant:
+            precision = w / variance(x)
+        squares, cubes, fourths = _powers(residuals, precision)
+        sigma_squared, kurtosis = squares / freedom, fourths / squares * n / squares
+        skewness = cubes / squares * math.sqrt(n / squares)
+        skewness *= abs(skewness) > 2.5 * math.sqrt(6 / n)
+        if rows.groups is None:
+            pooled = precision if points == n else design.w / variance(design.x / design.x_scale)
+            serial = _serial(pilot, pooled / sigma_squared, 1 - points / n)
+        else:
+            groups = fit_groups(rows.groups, x, residuals * np.sqrt(precision), n - freedom)
+    found = (residuals, leverage, precision, variance, sigma_squared, freedom, skewness, kurtosis)
+    return Noise(x, y, w, design.y_centre, design.y_scale, *found, serial, groups)
+
+
+def _serial(pilot: Pilot, precision: Floats, tied: float) -> Serial:
+    z = np.sqrt(precision, out=precision)
+    z *= pilot.residuals
+    followed = np.flatnonzero(pilot.leverage >= MOST_LEVERAGE)
+    spent = float(pilot.leverage.sum())
+    kept = max(spent - float(pilot.leverage[followed].sum()), 1.0)
+    return fit_serial(np.delete(z, followed), kept, pilot.search * kept / spent, tied)
+
+
+@vector_kernel
+def _powers(residuals: Floats, w: Floats) -> tuple[float, float, float]:
+    """The sums of the second, third and fourth powers of the weighted residuals."""
+    squares = cubes = fourths = 0.0
+    for i in range(len(w)):
+        z = residuals[i] * np.sqrt(w[i])
+        squares, cubes, fourths = squares + z * z, cubes + z * z * z, fourths + (z * z) ** 2
+    return squares, cubes, fourths
+
+
+def _rounding(y_centre: float, y_scale: float) -> float:
+    return float(1e-12 + 4 * np.spacing(1 + abs(y_centre) * y_scale))

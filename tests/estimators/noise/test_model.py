@@ -1,0 +1,92 @@
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.signal import lfilter
+
+from riskbounds.estimators import ConvexRegression, InputError
+from riskbounds.estimators.core.rows import prepare
+from riskbounds.estimators.noise import estimate_noise, variance_function
+
+
+@pytest.mark.parametrize("n", [100, 2000])
+@pytest.mark.parametrize("freedom", [3, 1000])
+def test_equal_noise_around_a_wavy_curve_nearly_always_gives_a_constant(n, freedom):
+    rng, x = np.random.default_rng(0), np.arange(n) / n
+    draws = np.sin(9 * x) + 0.1 * rng.standard_t(freedom, (200, n))
+    assert np.mean([variance_function(x, y).constant for y in draws]) > 0.9
+
+
+@pytest.mark.parametrize("digits", [1, 12])
+def test_growing_noise_is_recovered_with_or_without_ties(digits):
+    rng = np.random.default_rng(0)
+    x = rng.random(50_000).round(digits)
+    sd = 1 + 4 * x
+    v = pickle.loads(pickle.dumps(variance_function(x, np.sin(9 * x) + rng.normal(0, sd))))
+    assert_allclose(v(x), sd**2 / np.mean(sd**2), rtol=0.2)
+    assert v(x).mean() == pytest.approx(1, abs=0.01)
+    assert (v([-1e9, 1e9]) > 0).all()
+
+
+def test_weights_that_explain_the_noise_leave_a_constant():
+    x = np.linspace(0, 1, 5000)
+    y = np.random.default_rng(0).normal(0, 1 + 4 * x)
+    assert variance_function(x, y, 1e-7 / (1 + 4 * x) ** 2).constant
+    assert not variance_function(x, y).constant
+
+
+@pytest.mark.parametrize(
+    ("x", "y"),
+    [([1], [1]), ([1, 2], [1, 5]), ([3] * 50, range(50)), (range(50), [2] * 50)],
+)
+def test_data_without_evidence_give_one(x, y):
+    assert variance_function(x, y)([0, 3]).tolist() == [1, 1]
+
+
+def test_a_run_of_equal_values_keeps_the_variance_of_an_event_that_it_may_have_missed():
+    x = np.linspace(0, 1, 1000)
+    far, near, noisy = variance_function(x, np.random.default_rng(0).normal(0, x > 0.5))(
+        [0.05, 0.45, 0.8]
+    )
+    assert 1 / 500 < far / noisy < near / noisy < 0.2
+
+
+def test_a_trend_carries_on_through_a_sparse_tail():
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(0, 0.6, 300)
+    v = variance_function(x, rng.normal(x, 0.1 * x))
+    assert np.sqrt(v([x.max()]) / v([1])) == pytest.approx(x.max(), rel=0.3)
+
+
+@pytest.mark.parametrize("rho", [0.3, 0.8])
+def test_an_autoregression_is_recovered_with_its_long_run_variance(rho):
+    x = np.linspace(0, 1, 20_000)
+    errors = lfilter([1], [1, -rho], np.random.default_rng(0).standard_normal(len(x)))
+    serial = estimate_noise(prepare(x, 9 * x**2 + errors)).serial
+    assert serial.correlation == pytest.approx(rho, abs=0.03)
+    assert serial.inflation == pytest.approx((1 + rho) / (1 - rho), rel=0.15)
+
+
+def test_repeating_every_row_within_its_group_leaves_the_band_about_as_wide():
+    rng = np.random.default_rng(0)
+    x = rng.random(200)
+    y, labels = rng.normal(x**2, 0.1), np.array([f"row {i}" for i in range(200)])
+    once = ConvexRegression().fit(x, y)
+    repeated = ConvexRegression().fit(x.repeat(9), y.repeat(9), groups=labels.repeat(9))
+    widths = [np.median(np.diff(model.predict_interval(x))) for model in (once, repeated)]
+    assert widths[1] == pytest.approx(widths[0], rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("groups", "cause"),
+    [
+        ([1, 2, 3], "one label for each of the 4 rows"),
+        (["a"] * 4, "at least two labels"),
+        (["a", None, "b", "b"], "no label at position 1"),
+        ([1, 1, np.nan, 2], "no label at position 2"),
+    ],
+)
+def test_unusable_groups_are_refused(groups, cause):
+    with pytest.raises(InputError, match=cause):
+        ConvexRegression().fit([1, 2, 3, 4], [1, 3, 2, 5], groups=groups)

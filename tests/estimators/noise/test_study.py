@@ -1,0 +1,187 @@
+"""The tests' sizes and the bands' coverage under each kind of noise.
+
+`pytest -m slow -s` on this file prints the manual's table.
+"""
+
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.signal import lfilter
+
+from riskbounds.estimators import BayesianConvexSpline, ConvexRegression
+from riskbounds.estimators.shape_tests import ShapeTests
+
+ENGEL = Path(__file__).parents[3] / "examples" / "engel.csv"
+INCOME = np.sort(np.loadtxt(ENGEL, delimiter=",", skiprows=1)[:, 0])
+X = np.linspace(0, 1, 200)
+VISITS, SUBJECTS = np.linspace(0, 1, 12).repeat(50), np.tile(np.arange(50), 12)
+CLINICS = np.arange(25).repeat(np.arange(25) % 5 * 4 + 2)
+
+
+class Kind(NamedTuple):
+    """`draw(rng, mean)` gives y at the sorted x. The mean runs from `low` to `high`, along a line
+    or along the convex curve `bent`."""
+
+    x: np.ndarray
+    draw: object
+    low: float = 0.0
+    high: float = 1.0
+    bent: object = np.square
+    weights: np.ndarray | None = None
+    groups: np.ndarray | None = None
+    coverage: tuple[float, float] = (0.92, 0.85)
+
+    def mean(self, form=lambda t: t):
+        return self.low + (self.high - self.low) * form((self.x - self.x[0]) / np.ptp(self.x))
+
+
+def added(law, sd=0.1):
+    return lambda rng, mean: (
+        mean + sd * (law.rvs(len(mean), random_state=rng) - law.mean()) / law.std()
+    )
+
+
+def filtered(ma, ar, law=None, sd=0.1):
+    law, scale = law or stats.norm(), np.linalg.norm(lfilter(ma, ar, np.eye(200)[0]))
+
+    def draw(rng, mean):
+        return (
+            mean
+            + sd
+            * lfilter(ma, ar, law.rvs(len(mean) + 200, random_state=rng))[200:]
+            / scale
+            / law.std()
+        )
+
+    return draw
+
+
+def growth_curves(rng, mean):
+    level, slope = rng.normal(0, [[0.03], [0.3]], (2, 50))[:, SUBJECTS]
+    return rng.normal(mean + level + slope * VISITS, 0.02 + 0.06 * VISITS)
+
+
+def random_walks(rng, mean):
+    return mean + rng.normal(0, 0.05, (12, 50)).cumsum(axis=0).ravel()
+
+
+def by_clinic(rng, mean):
+    return rng.normal(mean + rng.normal(0, 0.07, 25)[CLINICS], 0.07)
+
+
+GAUSSIAN = added(stats.norm())
+WEIGHTS = 10 ** np.random.default_rng(0).uniform(-6, 6, 200)
+TUNED_ON = {
+    "Gaussian": Kind(X, GAUSSIAN),
+    "t₃": Kind(X, added(stats.t(3))),
+    "Log-normal": Kind(X, added(stats.lognorm(1))),
+    "Poisson, means 0.5 to 10": Kind(X, lambda rng, mean: rng.poisson(mean), 0.5, 10),
+    "Engel's incomes, noise in proportion": Kind(
+        INCOME, lambda rng, mean: rng.normal(mean, 0.09 * INCOME), 300, 2800, lambda t: t**1.2
+    ),
+    "0/1, rates 0.01 to 0.31, n = 500": Kind(
+        np.linspace(0, 1, 500), lambda rng, mean: rng.binomial(1, mean), 0.01, 0.31
+    ),
+    "AR(1), ρ = 0.3": Kind(X, filtered([1], [1, -0.3])),
+    "AR(1), ρ = 0.5": Kind(X, filtered([1], [1, -0.5])),
+    "AR(1), ρ = 0.8": Kind(X, filtered([1], [1, -0.8]), coverage=(0.88, 0.8)),
+    "3 doses of 8 rows": Kind(np.arange(3.0).repeat(8), GAUSSIAN),
+    "5 doses of 15 rows": Kind(np.arange(5.0).repeat(15), GAUSSIAN),
+    "Shares of 10 that level off, n = 80": Kind(
+        np.arange(80.0),
+        lambda rng, mean: rng.binomial(10, mean) / 10,
+        0.015,
+        0.9,
+        lambda t: np.maximum(1 - 1.8 * t, 0),
+    ),
+    "50 growth curves of 12 visits": Kind(VISITS, growth_curves, groups=SUBJECTS),
+    "Weights from 10⁻⁶ to 10⁶": Kind(
+        X, lambda rng, mean: rng.normal(mean, 0.1 / np.sqrt(WEIGHTS)), weights=WEIGHTS
+    ),
+}
+NOT_TUNED_ON = {
+    "Laplace": Kind(X, added(stats.laplace())),
+    "One row in 20 five times as noisy": Kind(
+        X, lambda rng, mean: rng.normal(mean, np.where(rng.random(200) < 0.05, 0.5, 0.1))
+    ),
+    "Gamma, in proportion to the mean": Kind(X, lambda rng, mean: rng.gamma(2, mean / 2), 1, 8),
+    "Negative binomial": Kind(X, lambda rng, mean: rng.negative_binomial(2, 2 / (2 + mean)), 1, 12),
+    "Noisiest in the middle": Kind(
+        X, lambda rng, mean: rng.normal(mean, 0.03 + 0.2 * np.sin(np.pi * X) ** 2)
+    ),
+    "MA(2)": Kind(X, filtered([1, 0.7, 0.4], [1])),
+    "AR(2)": Kind(X, filtered([1], [1, -0.4, -0.25])),
+    "AR(1), ρ = −0.5": Kind(X, filtered([1], [1, 0.5])),
+    "AR(1), ρ = 0.5, t₅, growing": Kind(X, filtered([1], [1, -0.5], stats.t(5), 0.04 + 0.12 * X)),
+    "50 random walks of 12 visits": Kind(VISITS, random_walks, groups=SUBJECTS),
+    "25 unequal groups, each at one x": Kind(CLINICS / 24, by_clinic, groups=CLINICS),
+}
+KINDS = TUNED_ON | NOT_TUNED_ON
+
+
+def sizes(kind, replicates, rng):
+    """Under a line: how often it is rejected at 5%, and each shape at 1%, for the worse shape."""
+    found = []
+    for _ in range(replicates):
+        tests = ShapeTests(kind.x, kind.draw(rng, kind.mean()), kind.weights, kind.groups)
+        shapes = ("convex", "concave")
+        found.append([(tests.line_p_value(s) < 0.05, tests.check(s).contradicted) for s in shapes])
+    return np.mean(found, axis=0).max(axis=0)
+
+
+def coverage(kind, model, mean, replicates, rng):
+    """For each replicate, the share of the rows that the band covers, in each tenth of them."""
+    found = []
+    for _ in range(replicates):
+        model.fit(kind.x, kind.draw(rng, mean), kind.weights, kind.groups)
+        low, high = model.predict_interval(kind.x).T
+        found.append([part.mean() for part in np.array_split((low <= mean) & (mean <= high), 10)])
+    return np.array(found)
+
+
+def check_sizes(found, replicates, doubt):
+    for size, most in zip(found, (0.075, 0.025), strict=True):
+        assert size * replicates <= stats.binom.ppf(1 - doubt, replicates, most)
+
+
+def check_coverage(kind, covered, doubt):
+    """Fail if the average or a tenth is short of its target by more than chance."""
+    for shares, least in zip((covered.mean(axis=1), covered), kind.coverage, strict=True):
+        assert np.all(shares.mean(axis=0) + stats.norm.isf(doubt) * stats.sem(shares) >= least)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Engel's incomes, noise in proportion",
+        "0/1, rates 0.01 to 0.31, n = 500",
+        "AR(1), ρ = 0.5",
+        "50 growth curves of 12 visits",
+    ],
+)
+def test_a_line_is_rarely_rejected_and_both_bands_cover_it(name):
+    kind, rng = KINDS[name], np.random.default_rng(0)
+    check_sizes(sizes(kind, 80, rng), 80, 0.01)
+    for model, replicates in (ConvexRegression(), 100), (BayesianConvexSpline(random_state=0), 30):
+        check_coverage(kind, coverage(kind, model, kind.mean(), replicates, rng), 0.001)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", KINDS)
+def test_sizes_and_coverage_meet_their_targets(name):
+    kind, rng = KINDS[name], np.random.default_rng(zlib.crc32(name.encode()))
+    found = sizes(kind, 1000, rng)
+    cells, studies = [f"{100 * size:.1f}" for size in found], []
+    for model, count in (ConvexRegression(), 1000), (BayesianConvexSpline(random_state=rng), 200):
+        both = [coverage(kind, model, m, count, rng) for m in (kind.mean(), kind.mean(kind.bent))]
+        cells.append(f"{min(100 * covered.mean() for covered in both):.1f}")
+        cells.append(f"{min(100 * covered.mean(axis=0).min() for covered in both):.1f}")
+        studies += both
+    print(f"\n| {name} | {' | '.join(cells)} |", flush=True)  # noqa: T201
+    check_sizes(found, 1000, 0.05)
+    for covered in studies:
+        check_coverage(kind, covered, 0.025)

@@ -1,0 +1,110 @@
+"""What `fit` and `compare` both say about the noise, the residuals and the rows behind a curve."""
+
+import math
+
+import numpy as np
+
+from riskbounds.estimators.band import Band
+from riskbounds.estimators.convex.fit import ConvexFit
+from riskbounds.estimators.core.inputs import Floats
+from riskbounds.estimators.core.rows import Rows
+from riskbounds.estimators.influence import influential_rows
+from riskbounds.estimators.noise import Noise
+from riskbounds.estimators.shape_tests import ShapeCheck
+from riskbounds.verify.records import Figure, Series
+from riskbounds.verify.sample import Sample
+
+
+def on_noise(sample: Sample, noise: Noise, check: ShapeCheck) -> list[str]:
+    """What the model of the noise found, in a line; and whether that hides the shape."""
+    if math.isnan(noise.level):
+        return []
+    size = "is even along x"
+    if not noise.variance.constant:
+        v = noise.variance
+        ratio = math.sqrt(v.values.max() / v.values.min())
+        size = f"changes {float(f'{ratio:.2g}'):g}-fold with {v.follows}"
+    if noise.groups:
+        column = f' of "{sample.groups_name}"' if sample.groups_name else ""
+        link = (
+            f"rows within each of the {noise.groups.size:,} groups{column} have a correlation of "
+            f"{noise.groups.correlation:.2f}"
+        )
+    elif noise.serial.inflation > 1:
+        link = (
+            f"{'neighbours show' if noise.serial.clear else 'neighbours may have'} serial "
+            f"correlation ({noise.serial.correlation:.2f}), which makes errors "
+            f"{math.sqrt(noise.serial.inflation):.2g} times as large"
+        )
+    else:
+        link = "no correlation between neighbouring rows was found"
+    level = float(f"{noise.level:.3g}")
+    notes = [f"The noise level is {level:g} and {size}; {link}. Bands and tests allow for this."]
+    if check.confounded:
+        notes.append(
+            "Serial noise and a wrong shape cannot be told apart here: the data wander about the "
+            "curve, and would contradict its shape if the rows were independent."
+        )
+    return notes
+
+
+def on_rows(
+    sample: Sample,
+    rows: Rows,
+    fit: ConvexFit,
+    noise: Noise,
+    shape: str,
+    monotone: str | None = None,
+) -> list[str]:
+    """The few rows that move the least-squares curve, of this shape and direction, off its band."""
+    found = influential_rows(rows, fit, noise, shape, monotone)
+    if found is None:
+        return []
+    given = np.sort(np.arange(len(sample.x))[rows.order][found.rows])
+    named = [
+        (f"position {i}" if sample.lines is None else f"line {sample.lines[i]}")
+        + f" ({sample.y_name} = {sample.y[i]:g})"
+        for i in given
+    ]
+    one = len(named) == 1
+    return [
+        f"{'One row moves' if one else f'{len(named)} rows move'} the least-squares curve beyond "
+        f"its band: {', '.join(named)}. At {sample.x_name} = {sample.label(found.x)} the curve is "
+        f"{found.with_rows:.4g}, and {found.without:.4g} without {'it' if one else 'them'}. "
+        f"Check {'that row' if one else 'those rows'}."
+    ]
+
+
+def on_range(sample: Sample, *curves: Floats) -> list[str]:
+    """Whether curves through shares or 0/1 outcomes leave [0, 1]."""
+    low, high = min(c.min() for c in curves), max(c.max() for c in curves)
+    if sample.y.min() < 0 or sample.y.max() > 1 or (low > -1e-9 and high < 1 + 1e-9):
+        return []
+    reach = [f"{low:.3g}"] * bool(low <= -1e-9) + [f"1 + {high - 1:.2g}"] * bool(high >= 1 + 1e-9)
+    return [
+        f"Every {sample.y_name} lies in [0, 1], but the fit leaves that range: it reaches "
+        f"{' and '.join(reach)}. If these are shares or probabilities, cut it off there."
+    ]
+
+
+def residual_figure(sample: Sample, fit: ConvexFit, band: Band, grid: Floats, name: str) -> Figure:
+    """The residuals of `fit`, which is called `name`, between the limits that the noise implies."""
+    rows = sample.drawn()
+    residuals = sample.y[rows] - fit.predict(sample.x[rows])
+    label = f"{sample.y_name}, minus {name}"
+    if sample.weights is not None:
+        residuals *= np.sqrt(sample.weights[rows] / sample.weights[sample.weights > 0].mean())
+        label += ", times the root of the relative weight"
+    series = [sample.points("Residuals", residuals)]
+    caption = ""
+    if not math.isnan(band.noise_level):
+        limit = 2 * band.noise_level * np.sqrt(band.variance(grid))
+        low, high = (-limit).tolist(), limit.tolist()
+        series.append(
+            Series("Twice the noise", grid.tolist(), [0.0] * len(grid), "dashed", low, high)
+        )
+        caption = (
+            "About 19 in 20 should lie within the shading. Long runs on one side mean serial noise "
+            "or a wrong shape."
+        )
+    return sample.placed(Figure("Residuals", sample.x_name, label, series, caption))
