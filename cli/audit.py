@@ -9,7 +9,7 @@ from riskbounds.cli import options
 
 
 @click.command("audit")
-@click.argument("targets", metavar="[ID or FILE.py]...", nargs=-1)
+@click.argument("targets", metavar="[ID, PAPER.tex or FILE.py]...", nargs=-1)
 @click.option(
     "--depth",
     type=click.Choice(["quick", "full"]),

@@ -16,7 +16,8 @@ from riskbounds.reports.text import one_line
 
 # The summaries stand here so that `--help` imports none of the commands.
 COMMANDS = {
-    "audit": "Check the built-in claims, or your own.",
+    "audit": "Check the built-in claims, or those of your paper.",
+    "check": "Check one formula, written in TeX.",
     "fit": "Fit a convex or concave curve to a table by least squares.",
     "compare": "Set least squares beside the Bayesian spline on a table.",
     "aggregate": "Decide whether to select or combine prediction columns.",

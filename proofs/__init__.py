@@ -28,6 +28,7 @@ from riskbounds.proofs.language.formulas import (
     unspecified,
     value_of,
 )
+from riskbounds.proofs.language.tex import tex
 
 __all__ = [
     "Checker",
@@ -57,6 +58,7 @@ __all__ = [
     "quantity",
     "real",
     "substitute",
+    "tex",
     "unspecified",
     "value_of",
 ]

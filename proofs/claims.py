@@ -11,6 +11,7 @@ from riskbounds.estimators.core.errors import InputError
 from riskbounds.proofs.language.domains import certainly, defined
 from riskbounds.proofs.language.formulas import (
     Formula,
+    Hidden,
     Point,
     Quantity,
     Statement,
@@ -146,6 +147,11 @@ class Claim:
         given, printed = tuple(self.given), self.printed
         object.__setattr__(self, "printed", exact(printed))
         object.__setattr__(self, "given", tuple(map(exact, given)))
+        if any(hypothesis.has(Hidden) for hypothesis in self.given):
+            raise InputError(
+                f"{self.id}: an order relation cannot be a hypothesis, as its constant is not the "
+                "claim's to choose. Write a <= K * b with a positive K, on which C may depend."
+            )
         formulas = [f for f in (*self.given, self.printed) if isinstance(f, sympy.Basic)]
         signs = [ge(s, 0) for s in symbols_of(formulas) if type(s) is Quantity and s.is_nonnegative]
         object.__setattr__(self, "shown", Statement((*given, *signs), printed))

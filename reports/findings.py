@@ -124,7 +124,7 @@ class Findings:
 
 def heading(claim: ClaimRecord) -> str:
     """The words above a claim's formula, which say whose it is."""
-    return _HEADINGS.get(claim.origin, "Stated")
+    return "As read" if claim.written else _HEADINGS.get(claim.origin, "Stated")
 
 
 def witness(claim: ClaimRecord) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from typing import TextIO
 
 import rich.table
+from msgspec.structs import replace
 from rich import box
 from rich.console import Console
 from rich.text import Text
 
+from riskbounds.reports import linter
 from riskbounds.reports.cells import numeric_columns, table_text
 from riskbounds.reports.text import one_line
 from riskbounds.verify.records import AuditResult, Result, SimulateResult, Table
@@ -28,6 +30,8 @@ def summary(result: Result, file: TextIO) -> None:
         return Text(shown.decode(console.encoding), style=style)
 
     console.print(text(result.title, "bold"), soft_wrap=True)
+    for line in linter.lines(result) if isinstance(result, AuditResult) else ():
+        console.print(text(line), soft_wrap=True)
     in_lines = isinstance(result, SimulateResult)
     for paragraph in (*result.conclusion.split("\n", -1 if in_lines else 0), *result.notes):
         console.print(text(paragraph), soft_wrap=True)
@@ -48,7 +52,7 @@ def _audit_tables(result: AuditResult) -> list[Table]:
     """The errata, in full if they are few or change a theorem, then why others are open."""
     from riskbounds.reports.findings import Findings
 
-    findings = Findings(result)
+    findings = Findings(replace(result, claims=[c for c in result.claims if c.written is None]))
     tables = []
     few = findings.counts["refuted"] <= MAX_CLAIMS_LISTED
     for kind, title, errata in findings.errata:
@@ -59,7 +63,7 @@ def _audit_tables(result: AuditResult) -> list[Table]:
         else:
             tables.append(Table(heading, [""], [[", ".join(claim.id for claim in claims)]]))
     undecided = defaultdict(list)
-    for claim in result.claims:
+    for claim in findings.claims.values():
         if claim.verdict == "open":
             undecided[claim.evidence].append(claim.id)
     if undecided:

@@ -47,7 +47,7 @@ def test_the_records_import_no_numerical_library():
 DOCUMENTED = {
     "proofs": "Checker Cited Claim Context Definition Equals Examples Follows Formula Holds "
     "Minimises Outcome RoundsTo Solves Source counting eq ge gt kept le lt nonnegative positive "
-    "quantity real substitute unspecified value_of",
+    "quantity real substitute tex unspecified value_of",
     "estimators": "AggregateRegressor BayesianConvexSpline ConvergenceError ConvexRegression "
     "InputError NoInterval PiecewisePolynomial aggregate convex_regression",
     "estimators.band": "convex_band",

@@ -60,6 +60,10 @@ class Unspecified(Quantity):
         return (*super()._hashable_content(), *self.depends_on)
 
 
+class Hidden(Unspecified):
+    """The constant behind an order relation that `tex` read."""
+
+
 class Bound(sympy.Symbol):  # type: ignore[misc]
     """The variable of a sum, product, integral or limit. No free symbol is equal to one."""
 

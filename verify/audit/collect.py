@@ -82,9 +82,13 @@ def _held(modules: list[ModuleType]) -> dict[Item, str]:
 
 
 def from_file(path: Path) -> dict[Item, str]:
-    """The items of a user's module. It may import its neighbours."""
+    """The items of a user's paper or module. A module may import its neighbours."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file.")
+    if path.suffix == ".tex":
+        from riskbounds.verify.audit.papers import items_of
+
+        return dict.fromkeys(items_of(path), str(path))
     sys.path.insert(0, str(path.resolve().parent))
     try:
         namespace = writing.run(path)
@@ -109,7 +113,7 @@ def _from_files(paths: list[Path]) -> dict[Item, str]:
 
 
 def is_file(target: str) -> bool:
-    return target.endswith(".py")
+    return target.endswith((".py", ".tex"))
 
 
 def _under(name: str, prefix: str) -> bool:
@@ -147,4 +151,4 @@ def _unknown(prefix: str, graph: Graph) -> str:
 
     starts = {"/".join(name.split("/")[:depth]) for name in graph.claims for depth in (1, 2, 3)}
     near = get_close_matches(prefix, sorted(starts)) or sorted(s for s in starts if "/" not in s)
-    return f"no claim's id starts with {prefix!r}. Try {', '.join(near)}, or a .py file."
+    return f"no claim's id starts with {prefix!r}. Try {', '.join(near)}, or a .tex or .py file."

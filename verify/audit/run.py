@@ -1,13 +1,16 @@
 """The audit: check each selected claim, settle the verdicts, and record them."""
 
+import signal
+import threading
 import time
+from _thread import interrupt_main
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from functools import cache
 from typing import Literal, get_args
 
-from joblib import cpu_count
 from msgspec.structs import replace
 
 from riskbounds.estimators.core.errors import InputError
@@ -15,7 +18,7 @@ from riskbounds.proofs import Claim, Context, Definition, Formula, Outcome
 from riskbounds.proofs.claims import OutOfTime, Verdict, id_of, place_of
 from riskbounds.proofs.language.typesetting import tex
 from riskbounds.verify.audit.collect import Selection, select
-from riskbounds.verify.audit.workers import Call, isolated, warned_after
+from riskbounds.verify.audit.marked import Marked
 from riskbounds.verify.records import (
     AuditResult,
     ClaimRecord,
@@ -39,7 +42,7 @@ def _tex(formula: Formula, lead: str = "") -> str | None:
 def record(claim: Claim, outcome: Outcome, seconds: float = 0.0) -> ClaimRecord:
     """The claim and an outcome of its check, as plain data."""
     witness = outcome.witness
-    return ClaimRecord(
+    found = ClaimRecord(
         id=claim.id,
         verdict=outcome.verdict,
         uses=claim.premises,
@@ -60,6 +63,7 @@ def record(claim: Claim, outcome: Outcome, seconds: float = 0.0) -> ClaimRecord:
         exhibits=list(outcome.exhibits),
         seconds=round(seconds, 3),
     )
+    return claim.located(found, outcome) if isinstance(claim, Marked) else found
 
 
 _selected = cache(select)
@@ -73,9 +77,31 @@ def _load(targets: tuple[str, ...], first: Callable[[], object] | None) -> None:
 
 def _check(targets: tuple[str, ...], name: str, context: Context, seconds: float) -> ClaimRecord:
     """Runs in a worker, which finds the claim again: checkers need not be picklable."""
-    claim, start = _selected(targets).graph.claims[name], time.perf_counter()
+    return checked(_selected(targets).graph.claims[name], context, seconds)
+
+
+@contextmanager
+def _warned_after(seconds: float) -> Iterator[None]:
+    """Raises `OutOfTime` within the block, so that a check can end before its worker is killed."""
+
+    def interrupt(*_: object) -> None:
+        raise OutOfTime
+
+    before = signal.signal(signal.SIGABRT, interrupt)
+    timer = threading.Timer(seconds, interrupt_main, [signal.SIGABRT])
+    timer.start()
     try:
-        with warned_after(0.9 * seconds):
+        yield
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGABRT, before)
+
+
+def checked(claim: Claim, context: Context, seconds: float) -> ClaimRecord:
+    """The record of the claim's own check, however that ends."""
+    start = time.perf_counter()
+    try:
+        with _warned_after(0.9 * seconds):
             outcome = claim.check(claim, context)
         if not isinstance(outcome, Outcome) or outcome.verdict not in get_args(Verdict):
             raise TypeError(f"a check must return an Outcome with a verdict, not {outcome!r}")
@@ -122,10 +148,11 @@ def conclude(selection: Selection, own: dict[str, ClaimRecord]) -> AuditResult:
         f"{simulated} claims are finite statements about computed or simulated figures. The "
         f"chance that simulation refutes any true one is held under {FALSE_ALARMS:.0%}."
     )
+    papers = {claim.id.split("/")[0] for claim in claims if claim.file}
     return AuditResult(
         title=f"Audit of {', '.join(selection.targets) or 'the built-in sources'}",
         conclusion=_conclusion(claims),
-        notes=[note] if simulated > 1 else [],
+        notes=[note] * (simulated > 1) + [s.note for s in selection.sources if s.prefix in papers],
         claims=claims,
         definitions=[_definition(item) for item in selection.definitions],
         sources=[SourceRecord(s.prefix, s.title, s.note) for s in selection.sources],
@@ -151,6 +178,10 @@ def audit(
     >>> audit("holder/balance/rate").claims[-1].verdict
     'proved'
     """
+    from joblib import cpu_count  # Not at the top, which `riskbounds check` imports too.
+
+    from riskbounds.verify.audit.workers import Call, isolated
+
     targets, jobs = tuple(map(str, targets)), jobs or cpu_count()
     selection = select(targets)
     simulated = [claim for claim in selection.claims if claim.simulated]

@@ -1,20 +1,15 @@
 """Calls in worker processes, so that one that hangs or crashes costs only its own result."""
 
 import os
-import signal
-import threading
 import time
-from _thread import interrupt_main
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from loky import ProcessPoolExecutor
 
 from riskbounds.estimators.core.errors import InputError
-from riskbounds.proofs.claims import OutOfTime
 from riskbounds.verify.engine.backends import end_with
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -27,23 +22,6 @@ class Call(NamedTuple):
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     seconds: float
-
-
-@contextmanager
-def warned_after(seconds: float) -> Iterator[None]:
-    """Raises `OutOfTime` within the block, so that a check can end before its worker is killed."""
-
-    def interrupt(*_: object) -> None:
-        raise OutOfTime
-
-    before = signal.signal(signal.SIGABRT, interrupt)
-    timer = threading.Timer(seconds, interrupt_main, [signal.SIGABRT])
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
-        signal.signal(signal.SIGABRT, before)
 
 
 class _Lane:
