@@ -10,9 +10,8 @@ from riskbounds.proofs import (
     Follows,
     Holds,
     RoundsTo,
-    counting,
-    ge,
     gt,
+    le,
     lt,
     nonnegative,
     positive,
@@ -20,9 +19,8 @@ from riskbounds.proofs import (
 from riskbounds.proofs.sources.aggregation import rates
 from riskbounds.proofs.sources.aggregation.notation import B, n
 
-A, C, mu, x = positive("A C mu x")
+A, C, mu = positive("A C mu")
 gap = nonnegative("Delta")
-k = counting("k")
 hull = Symbol(r"R_{\mathrm{conv}}", nonnegative=True)
 psi_sel = Symbol(r"\psi_{\mathrm{sel}}", nonnegative=True)
 psi_conv = Symbol(r"\psi_{\mathrm{conv}}", nonnegative=True)
@@ -73,14 +71,16 @@ affinity = Claim(
 
 bernoulli = Claim(
     "aggregation/one-member/bernoulli",
-    "The induction step of Bernoulli's inequality $(1 - x)^n \\ge 1 - nx$.",
-    printed=ge((1 - k * x) * (1 - x), 1 - (k + 1) * x),
+    "Over $n$ observations, 1 less the squared affinity is at most $n \\mu^2$.",
+    printed=le(1 - affinity.printed**n, n * mu**2),
+    given=[mu <= 1],
+    uses=[affinity],
     check=Holds(),
     origin="added",
     place=rates.REGIMES,
 )
 
-distance = sqrt(n * (1 - affinity.printed))
+distance = sqrt(bernoulli.printed.rhs)
 
 floor = Claim(
     "aggregation/one-member/floor",

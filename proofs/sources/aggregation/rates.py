@@ -2,14 +2,13 @@
 
 from decimal import Decimal
 
-from sympy import And, Min, Rational, exp, log, sqrt
+from sympy import And, Rational, exp, log, sqrt
 
 from riskbounds.proofs import (
     Cited,
     Claim,
     Definition,
     Equals,
-    Follows,
     Formula,
     Holds,
     RoundsTo,
@@ -31,7 +30,7 @@ from riskbounds.proofs.sources.aggregation.notation import (
 REGIMES = "Minimax rates and their regimes"
 SIZES = "When the comparison changes with dictionary size"
 TSYBAKOV = "Tsybakov, Optimal rates of aggregation (COLT 2003, 303–313)"
-u, s, h = positive("u s h")
+u, s = positive("u s")
 
 
 def scaled(rate: Formula) -> Formula:
@@ -113,35 +112,13 @@ premium = Claim(
     place=SIZES,
 )
 
-remainder = Claim(
-    "aggregation/regime/costlier/remainder",
-    "For $M = u\\sqrt{n}$ with $u > 1$ and $n = s^2$, $\\log M / n$ is at most the square of the "
-    "high-dimensional rate plus a remainder $\\log s / s^2$, which is at most $5/4$ of that "
-    "rate's floor.",
-    printed=le(log(s) / s**2, Rational(5, 4) * scaled(high_floor)),
-    check=Holds(),
-    uses=[slower],
-    origin="added",
-    place="Key takeaway",
-)
-
-capped = Claim(
-    "aggregation/regime/costlier/capped",
-    "With $h$ for that rate, the caps leave at most a factor $9/4$.",
-    printed=le(Min(h**2 + Rational(5, 4) * h, 1), Rational(9, 4) * Min(h, 1)),
-    check=Holds(),
-    origin="added",
-    place="Key takeaway",
-)
-
 costlier = Claim(
     "aggregation/regime/costlier",
-    "Convex aggregation has the larger minimax cost. This holds in order, with "
-    "$\\psi_{\\mathrm{sel}} \\le 9\\psi_{\\mathrm{conv}}/4$; just below the cap the selection "
-    "formula can be slightly the larger one.",
-    check=Follows(),
-    uses=[small_order, remainder, capped],
-    assumes=["For $M \\le \\sqrt{n}$, $\\log M < M$. Beyond that, $\\log M = \\log u + \\log s$."],
+    "Convex aggregation has the larger minimax cost. This holds in order; just below the cap the "
+    "selection formula can be slightly the larger one.",
+    printed=le(selection_rate, Rational(9, 4) * convex_rate),
+    given=[M >= 2],
+    check=Holds(),
     place="Key takeaway",
 )
 

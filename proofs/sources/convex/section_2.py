@@ -12,6 +12,7 @@ from riskbounds.proofs import (
     Formula,
     Holds,
     ge,
+    kept,
     le,
     positive,
     substitute,
@@ -152,12 +153,13 @@ theorem_2_1 = Claim(
 )
 
 balance, unit_rate = h**4 + 1 / (n * h), bounds.smooth_rate.subs({sigma: 1, R: 1})
+best_h = kept(n ** Rational(-1, 5))
 
 smooth_exponent = Claim(
     "convex/remark-2.1/exponent",
     "A squared bias $h^4$, as two bounded derivatives give, and a variance $1/(nh)$ add up to at "
     r"least the rate of Theorem 2.2. At $h = n^{-1/5}$ they are twice that rate.",
-    printed=And(ge(balance, unit_rate), le(balance.subs(h, n ** Rational(-1, 5)), 2 * unit_rate)),
+    printed=And(ge(balance, unit_rate), le(balance.subs(h, best_h), 2 * unit_rate)),
     check=Holds(),
 )
 

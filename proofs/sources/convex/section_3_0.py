@@ -15,11 +15,11 @@ from riskbounds.proofs import (
     ge,
     le,
     nonnegative,
-    positive,
     quantity,
     real,
 )
 from riskbounds.proofs.sources.convex.notation import (
+    any_c,
     c1,
     c2,
     entropy,
@@ -36,7 +36,7 @@ gamma = quantity(r"\Gamma(r; \phi_0)")
 distance = Symbol(r"\ell(\phi_0, \alpha)", nonnegative=True)
 from_affine = Symbol(r"\mathfrak{L}(\phi_0)", nonnegative=True)
 first, second, third, value = real("e_1 e_2 e_3 phi_0(x)")
-weight, x, s = nonnegative("lambda"), positive("x"), counting("s")
+weight, s = nonnegative("lambda"), counting("s")
 
 gamma_term = k ** Rational(5, 2) * sqrt(r**2 + distance**2)
 
@@ -184,8 +184,9 @@ euclidean_ball = Claim(
 
 slow_growth = Claim(
     "convex/remark-3.1/small-epsilon",
-    r"With $x = 3r/\epsilon$, that bound grows at most like $\epsilon^{-1/4}$.",
-    printed=log(1 + x) <= 4 * x ** Rational(1, 4),
+    r"Whatever $c$ is, that bound is below $c \epsilon^{-1/2}$ once $\epsilon$ is small.",
+    printed=euclidean_ball.printed.rhs < any_c / sqrt(epsilon),
+    given=[epsilon < (any_c / (4 * n)) ** 4 / (3 * r)],
     check=Holds(),
     origin="added",
 )
@@ -228,5 +229,5 @@ remark_3_1 = Claim(
     "large ones.",
     check=Follows(),
     uses=[euclidean_ball, slow_growth, large_epsilon],
-    assumes=[r"At fixed $n$ and $r$, $\epsilon^{-1/2}$ outgrows $\epsilon^{-1/4}$ and is never 0."],
+    assumes=[r"At either end, $c \epsilon^{-1/2}$ exceeds an upper bound on the entropy."],
 )

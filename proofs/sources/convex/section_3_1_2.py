@@ -1,6 +1,6 @@
 """Section 3.1.2: convex functions with a bounded integral. Theorems 3.3 and 3.4, (11) to (14)."""
 
-from sympy import And, E, Rational, Symbol, ceiling, integrate, log, sqrt
+from sympy import And, E, Integral, Rational, Symbol, ceiling, log, sqrt
 
 from riskbounds.proofs import (
     Cited,
@@ -64,7 +64,7 @@ eq_14 = Claim(
     printed=dryanov,
     check=Cited(
         "Dryanov, as the paper cites him",
-        Equals(on_unit.subs(epsilon, epsilon / sqrt(integrate(B**2, (t, 0, width))))),
+        Equals(on_unit.subs(epsilon, epsilon / sqrt(Integral(B**2, (t, 0, width))))),
     ),
 )
 
@@ -72,7 +72,7 @@ diameter = Claim(
     "convex/remark-3.4/diameter",
     "Two functions of the bounded class differ by at most $2B$, which bounds their distance.",
     printed=2 * B * sqrt(width),
-    check=Equals(sqrt(integrate((2 * B) ** 2, (t, 0, width)))),
+    check=Equals(sqrt(Integral((2 * B) ** 2, (t, 0, width)))),
 )
 
 old_limit = epsilon_0 * B * sqrt(width)
@@ -102,7 +102,7 @@ hinge = Claim(
     "convex/theorem-3.3/uniform-bound/hinge",
     r"A hinge that starts at $1 - 3d$ and has $\int \phi^2 = 1$ takes this value at $1 - d$.",
     printed=2 / (3 * sqrt(d)),
-    check=Equals(2 * d / sqrt(integrate(t**2, (t, 0, 3 * d)))),
+    check=Equals(2 * d / sqrt(Integral(t**2, (t, 0, 3 * d)))),
     origin="added",
 )
 

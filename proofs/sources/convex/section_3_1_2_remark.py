@@ -1,6 +1,6 @@
 """Remark 3.3: on the whole interval, the class of Theorem 3.3 has no finite cover, (13)."""
 
-from sympy import Rational, integrate, sqrt
+from sympy import Integral, Rational, sqrt
 
 from riskbounds.proofs import (
     Claim,
@@ -27,7 +27,7 @@ norm = Claim(
     r"Every spike $f_j(t) = 2^{j/2} \max(0, 1 - 2^j t)$ has the same norm.",
     lead=r"\int_0^1 f_j^2 =",
     printed=Rational(1, 3),
-    check=Equals(lambda: integrate((spike**2).expand(), (t, 0, 1 / height**2))),
+    check=Equals(Integral(spike**2, (t, 0, 1 / height**2))),
     origin="added",
 )
 
@@ -42,11 +42,10 @@ radius_repair = Claim(
 
 radius = Claim(
     "convex/remark-3.3/radius",
-    r"The $f_j$ lie in $\mathfrak{I}([0, 1], B)$ for $B \ge 1/3$. That is, $\int_0^1 f_j^2$ "
-    "(left) is then at most $B^2$.",
-    printed=le(norm.printed, B**2),
-    given=[ge(B, Rational(1, 3))],
-    check=Holds(witness={B: Rational(1, 3)}),
+    r"The $B$ for which the $f_j$ lie in $\mathfrak{I}([0, 1], B)$, that is, have $\int_0^1 f_j^2 "
+    r"\le B^2$.",
+    printed=ge(B, Rational(1, 3)),
+    check=radius_repair.check,
     uses=[norm],
     repair=radius_repair,
     consequence="slip",
@@ -59,9 +58,7 @@ distance = Claim(
     lead=r"\int_0^1 (f_j - f_{j+d})^2 =",
     printed=Rational(2, 3) - q + q**3 / 3,
     given=[q <= 1],
-    check=Equals(
-        lambda: 2 * norm.printed - 2 * integrate((spike * later).expand(), (t, 0, q**2 / height**2))
-    ),
+    check=Equals(2 * norm.printed - 2 * Integral(spike * later, (t, 0, q**2 / height**2))),
     uses=[norm],
     origin="added",
 )

@@ -204,7 +204,8 @@ unit_interval = Claim(
     "The display after (15) holds: rescaling keeps the ratio of the two radii, and only widens the "
     "margins.",
     printed=And(
-        eq(radius_repair.printed / (delta / sqrt(span)), sqrt(c2) / delta), eta / span >= eta
+        eq(kept(radius_repair.printed) / kept(delta / sqrt(span)), sqrt(c2) / delta),
+        eta / span >= eta,
     ),
     given=[span <= 1],
     check=Holds(),

@@ -4,7 +4,7 @@ The steps are checked as algebra: each formula against what the steps before it 
 Lemma 7.1 applies is a question for the theorem, which rests on both.
 """
 
-from sympy import Abs, Rational, Symbol, diff, solve, sqrt
+from sympy import Abs, Rational, Symbol, sqrt
 
 from riskbounds.proofs import (
     Cited,
@@ -15,8 +15,10 @@ from riskbounds.proofs import (
     Holds,
     Solves,
     eq,
+    le,
     quantity,
 )
+from riskbounds.proofs.checkers import Satisfies
 from riskbounds.proofs.sources.convex import section_7_1
 from riskbounds.proofs.sources.convex.codes import gilbert, log_size
 from riskbounds.proofs.sources.convex.coverage import ALGEBRA
@@ -54,18 +56,16 @@ varshamov_gilbert = Claim(
 )
 
 chord_error = section_7_1.chord.printed.subs({width: cell, kappa: kappa2})
-[widest] = solve(diff(chord_error, offset), offset, simplify=False)
 
 eq_18 = Claim(
     "convex/eq-18/right-side",
     "The right side of (18) is the peak of the interpolation error over one of the $m$ cells.",
     printed=width**2 * kappa2 / (8 * m**2),
-    check=Equals(
-        chord_error.subs(offset, widest),
-        steps=[
-            ("At distance $u$ into the cell, interpolation errs by at most", chord_error),
-            ("This parabola peaks at", eq(offset, widest)),
-        ],
+    check=Satisfies(
+        lambda peak: [
+            ("At distance $u$ into the cell, the error is at most", le(chord_error, peak)),
+            ("In the middle,", eq(chord_error.subs(offset, cell / 2), peak)),
+        ]
     ),
     place="Equation (18), right side only",
 )

@@ -1,17 +1,16 @@
 """The opening of Section 4, (23) and (24), and the two steps that both of its proofs share."""
 
-from sympy import Rational, exp, expand_log, integrate, log, oo, sqrt
+from sympy import Integral, Rational, Sum, Symbol, exp, oo, sqrt
 
 from riskbounds.proofs import (
     Cited,
     Claim,
     Definition,
     Equals,
-    Formula,
     Holds,
-    lt,
-    nonnegative,
+    le,
     positive,
+    substitute,
 )
 from riskbounds.proofs.sources.convex.notation import (
     C,
@@ -28,7 +27,7 @@ from riskbounds.proofs.sources.convex.section_3_0 import distance, gamma, gamma_
 from riskbounds.proofs.sources.convex.section_3_1 import theorem
 
 A, K, C_1, delta, delta_0, t, t_0 = positive("A K C_1 delta delta_0 t t_0")
-s, power = nonnegative("s p")
+stretch, s = positive("lambda"), Symbol("s", integer=True)
 
 TAIL = (
     r"\mathbb{P}\left(\ell^2(\hat\phi_{ls}, \phi_0) > \delta\right) \le C \sum_{s \ge 0} "
@@ -49,6 +48,9 @@ eq_23 = Definition(
     lead=r"\int_0^r \sqrt{\log M(\epsilon, S(\phi_0, r), \ell)} \, d\epsilon",
 )
 
+entropy_bound = theorem.printed.rhs.xreplace(as_algebra)
+renamed = {gamma: gamma_term, any_c: (3 * K / 4) ** 2}
+
 eq_24 = Claim(
     "convex/eq-24",
     r"For each $\alpha$, integrating (6) bounds the entropy integral by this, with "
@@ -58,35 +60,34 @@ eq_24 = Claim(
     * r ** Rational(3, 4)
     * k ** Rational(5, 8)
     * (r**2 + distance**2) ** Rational(1, 8),
-    check=Equals(
-        lambda: integrate(sqrt(theorem.printed.rhs.xreplace(as_algebra)), (epsilon, 0, r)).subs(
-            {gamma: gamma_term, any_c: (3 * K / 4) ** 2}
-        )
-    ),
+    check=Equals(Integral(sqrt(substitute(entropy_bound, renamed)), (epsilon, 0, r))),
     uses=[theorem],
 )
 
-
-def slope(objective: Formula, over: Formula) -> Formula:
-    """The derivative of the logarithm, which has the sign of the derivative."""
-    return expand_log(log(objective)).diff(over)
-
-
 decreasing = Claim(
     "convex/eq-24/decreasing",
-    "Both proofs take a case of (24) for $H$. The logarithm of $H(r)/r^2$ has a negative slope.",
-    printed=lt(slope(eq_24.printed / r**2, r), 0),
+    r"Both proofs take a case of (24) for $H$. The ratio $H(r)/r^2$ is no larger at $\lambda r$, "
+    r"so the condition of Theorem 4.1 passes from $\delta_0$ to every larger $\delta$.",
+    printed=le((eq_24.printed / r**2).subs(r, stretch * r), eq_24.printed / r**2),
+    given=[stretch >= 1],
     check=Holds(),
+)
+
+terms = Claim(
+    "convex/section-4/geometric/terms",
+    "Each term of the sum in Theorem 4.1 is at most that of a geometric series.",
+    printed=le(exp(-(4**s) * t), exp(-(1 + 3 * s) * t)),
+    given=[s >= 0],
+    check=Holds(),
+    origin="added",
 )
 
 geometric = Claim(
     "convex/section-4/geometric",
-    r"If $p = 4^s$ is at least $1 + 3s$, the same holds at $s + 1$. So $\sum_s e^{-4^s t}$ is at "
-    r"most the geometric series $e^{-t}/(1 - e^{-3t})$.",
-    printed=4 * power >= 1 + 3 * (s + 1),
-    given=[power >= 1 + 3 * s],
-    check=Holds(),
-    assumes=["Induction from $s = 0$, and the sum of a geometric series."],
+    r"The sum of that series over $s \ge 0$.",
+    printed=exp(-t) / (1 - exp(-3 * t)),
+    check=Equals(Sum(terms.printed.rhs, (s, 0, oo))),
+    uses=[terms],
     origin="added",
 )
 
@@ -94,7 +95,7 @@ first_term = Claim(
     "convex/section-4/first-term",
     r"The first term dominates the sum. With $t = n\delta/(C^2 \sigma^2)$ at least a constant "
     r"$t_0$, the tail is at most $C_1 \exp(-n\delta/(C_1 \sigma^2))$.",
-    printed=C * exp(-t) / (1 - exp(-3 * t)) <= C_1 * exp(-(C**2) * t / C_1),
+    printed=C * geometric.printed <= C_1 * exp(-(C**2) * t / C_1),
     given=[t >= t_0, C_1 >= C**2, C_1 * (1 - exp(-3 * t_0)) >= C],
     check=Holds(),
     uses=[geometric],
@@ -106,9 +107,7 @@ tail_integral = Claim(
     "convex/section-4/tail-integral",
     r"The integral of that tail from $\delta_0$ on.",
     printed=C_1**2 * sigma**2 / n * exp(-n * delta_0 / (C_1 * sigma**2)),
-    check=Equals(
-        lambda: integrate(tail, delta).subs(delta, oo) - integrate(tail, delta).subs(delta, delta_0)
-    ),
+    check=Equals(Integral(tail, (delta, delta_0, oo))),
     uses=[first_term],
     origin="added",
 )

@@ -97,7 +97,7 @@ tail = Claim(
     lead=TAIL,
     check=Follows(),
     uses=[theorem_4_1, decreasing, constant, eq_26],
-    assumes=[r"As $H(r)/r^2$ decreases, the condition passes from $\delta_0$ to larger $\delta$."],
+    assumes=["Apply Theorem 4.1, whose two conditions are the steps named here."],
 )
 
 exponent = Claim(

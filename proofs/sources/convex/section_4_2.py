@@ -172,7 +172,7 @@ eq_30 = Claim(
     lead=TAIL,
     check=Follows(),
     uses=[theorem_4_1, decreasing, constant],
-    assumes=[r"As $H(r)/r^2$ decreases, the condition passes from $\delta_0$ to larger $\delta$."],
+    assumes=["Apply Theorem 4.1, whose two conditions are the steps named here."],
 )
 
 floor_repair = Claim(

@@ -3,9 +3,9 @@
 As for Theorem 3.2, the steps are checked as algebra on the steps before them.
 """
 
-from sympy import Poly, Rational, Symbol, exp, factorial2, floor, log, pi, sqrt
+from sympy import Integral, Rational, Symbol, exp, floor, oo, pi, sqrt
 
-from riskbounds.proofs import Claim, Equals, Formula, Holds, Solves, eq, ge, kept, quantity, real
+from riskbounds.proofs import Claim, Equals, Holds, Solves, eq, ge, kept, quantity, real
 from riskbounds.proofs.sources.convex import section_5_cited, section_7_1
 from riskbounds.proofs.sources.convex.coverage import ALGEBRA, MISSING
 from riskbounds.proofs.sources.convex.notation import (
@@ -54,19 +54,16 @@ eq_35 = Claim(
     place="Equation (35), right side only",
 )
 
-
-def normal_mean(polynomial: Formula) -> Formula:
-    """The mean of a polynomial in the noise z, whose odd moments vanish."""
-    terms = Poly(polynomial, z).terms()
-    return sum(factor * sigma**k * factorial2(k - 1) for (k,), factor in terms if k % 2 == 0)
-
-
-density = exp(-(z**2) / (2 * sigma**2)) / (sqrt(2 * pi) * sigma)
-log_ratio = log(density / density.subs(z, z - gap)).expand(force=True)
+exponent = -(z**2) / (2 * sigma**2)
+density = exp(exponent) / (sqrt(2 * pi) * sigma)
+log_ratio = (exponent - exponent.subs(z, z - gap)).subs(z, sigma * z)
 divergence_check = Equals(
-    lambda: n * normal_mean(log_ratio).subs(gap, distance),
+    n * Integral(density.subs(sigma, 1) * log_ratio.subs(gap, distance), (z, -oo, oo)),
     steps=[
-        ("For one observation whose means differ by $\\delta$, average over the noise", log_ratio),
+        (
+            "For an observation with noise $\\sigma z$ and means $\\delta$ apart, average",
+            log_ratio,
+        ),
         ("Divergences add, and $\\sum_i \\delta_i^2 = n \\ell^2$.", None),
     ],
 )

@@ -3,7 +3,7 @@
 The sum over any design is squeezed between two sums over lattices, and those are polynomials.
 """
 
-from sympy import Rational, Symbol, bernoulli, expand, summation
+from sympy import Rational, Sum, Symbol, bernoulli
 
 from riskbounds.proofs import (
     Claim,
@@ -65,7 +65,7 @@ lattice_sum = Claim(
     "The sum of $u^2 (L - u)^2$ over the points $u = s, s + 1, \\dots, s + K$ of an interval of "
     "length $L = K + s + t$.",
     printed=length**5 / 30 + _end(s) + _end(t),
-    check=Equals(lambda: expand(summation(((s + j) * (K + t - j)) ** 2, (j, 0, K)))),
+    check=Equals(Sum(((s + j) * (K + t - j)) ** 2, (j, 0, K))),
     origin="added",
 )
 

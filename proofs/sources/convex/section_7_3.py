@@ -1,6 +1,6 @@
 """Lemma 7.3, reconstructed: a convex function with a bounded integral is bounded inside."""
 
-from sympy import Max, Or, Rational, integrate, sqrt
+from sympy import Integral, Max, Or, Rational, sqrt
 
 from riskbounds.proofs import Claim, Equals, Holds, positive, quantity, real
 
@@ -14,7 +14,7 @@ on_lines = Claim(
     "convex/lemma-7.3/lines",
     "On $[0, 1]$, integrating a line $p + qt$ against $w(t) = 4 - 6t$ gives its value at 0.",
     printed=start,
-    check=Equals(lambda: integrate(((start + slope * t) * kernel).expand(), (t, 0, 1))),
+    check=Equals(Integral((start + slope * t) * kernel, (t, 0, 1))),
     origin="added",
 )
 
@@ -23,7 +23,7 @@ on_hinges = Claim(
     r"A hinge at $s$ integrates against $w$ to this, so $\int g w \le g(0)$ for every convex $g$.",
     printed=-s * (1 - s) ** 2,
     given=[s <= 1],
-    check=Equals(lambda: integrate(((t - s) * kernel).expand(), (t, s, 1))),
+    check=Equals(Integral((t - s) * kernel, (t, s, 1))),
     uses=[on_lines],
     assumes=["A convex function is a limit of lines plus positive multiples of hinges."],
     origin="added",
@@ -34,7 +34,7 @@ kernel_norm = Claim(
     r"By Cauchy-Schwarz, a negative $g(0)$ has a square of at most $\int w^2$ times $\int g^2$.",
     lead=r"\int_0^1 w^2 =",
     printed=Rational(4),
-    check=Equals(lambda: integrate((kernel**2).expand(), (t, 0, 1))),
+    check=Equals(Integral(kernel**2, (t, 0, 1))),
     uses=[on_hinges],
     origin="added",
 )
@@ -43,7 +43,7 @@ extreme = Claim(
     "convex/lemma-7.3/extreme",
     r"The convex function $6|x - 1/2| - 2$ reaches $-2$ at 1/2, and its square has this integral.",
     printed=Rational(1),
-    check=Equals(lambda: 2 * integrate(((6 * t - 2) ** 2).expand(), (t, 0, Rational(1, 2)))),
+    check=Equals(2 * Integral((6 * t - 2) ** 2, (t, 0, Rational(1, 2)))),
     origin="added",
 )
 at_extreme = {y: Rational(1, 2), size: 2}

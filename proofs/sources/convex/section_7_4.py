@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from sympy import And, Rational, integrate, sqrt
+from sympy import And, Integral, Rational, sqrt
 
 from riskbounds.proofs import (
     Claim,
@@ -26,7 +26,7 @@ cell = Claim(
     "convex/lemma-7.4/cell",
     "The integral of the square of a line that runs from $p$ to $q$ over a gap $h$.",
     printed=h * (p**2 + p * q + q**2) / 3,
-    check=Equals(lambda: integrate(((p + (q - p) * t / h) ** 2).expand(), (t, 0, h))),
+    check=Equals(Integral((p + (q - p) * t / h) ** 2, (t, 0, h))),
     origin="added",
 )
 

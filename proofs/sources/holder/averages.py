@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from sympy import Abs, Integer, Sum, Symbol, binomial, expand, solve
+from sympy import Abs, Integer, Sum, Symbol, binomial, expand
 
 from riskbounds.proofs import (
     Claim,
@@ -53,13 +53,11 @@ envelope_slope = envelope.diff(x) + envelope.diff(P) * slope + envelope.diff(slo
 
 legendre = Claim(
     "holder/basis/legendre",
-    "For the Legendre polynomial $P$ of degree $k$, the slope of "
+    "For the Legendre polynomial $P$ of degree $k$, by its equation, the slope of "
     "$P^2 + (1 - x^2) P'^2 / (k(k+1))$. It has the sign of $x$.",
     printed=2 * x * slope**2 / (k * (k + 1)),
-    check=Equals(
-        lambda: envelope_slope.subs(P, solve(legendre_equation, P, simplify=False)[0]),
-        steps=[("Differentiate, and use Legendre's equation", eq(legendre_equation, 0))],
-    ),
+    given=[eq(legendre_equation, 0)],
+    check=Equals(envelope_slope),
     origin="added",
     place=COEFFICIENTS,
 )

@@ -20,7 +20,6 @@ from riskbounds.proofs.sources.holder.balancing import (
     u,
 )
 from riskbounds.proofs.sources.holder.notation import (
-    BALANCE,
     C1,
     C2,
     C3,
@@ -71,7 +70,7 @@ theorem = Claim(
     ),
     uses=[constant],
     origin="reconstructed",
-    place=BALANCE,
+    place="The note's theorem",
 )
 
 examples = [

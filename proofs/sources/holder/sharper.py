@@ -64,13 +64,8 @@ sharper_bias = Claim(
     lead="A =",
     printed=C1 / 4**beta * Max(3**-beta, 1 / (2 * beta + 1)),
     check=Equals(
-        lambda: (
-            centre.printed
-            * Max(
-                Integral(t**2, (t, 0, 1)).doit() ** beta,
-                Integral(t ** (2 * beta), (t, 0, 1)).doit(),
-            )
-        )
+        centre.printed
+        * Max(Integral(t**2, (t, 0, 1)) ** beta, Integral(t ** (2 * beta), (t, 0, 1)))
     ),
     uses=[centre],
     assumes=[

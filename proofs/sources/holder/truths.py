@@ -3,7 +3,7 @@
 Both kinds depend on x₁ alone, so their other partial derivatives vanish.
 """
 
-from sympy import Poly, Sum, factorial, legendre, oo, sqrt
+from sympy import Integral, Sum, factorial, legendre, oo, sqrt
 
 from riskbounds.proofs import (
     Claim,
@@ -27,15 +27,10 @@ j = counting("j")
 
 def _monomial_bias(power: int) -> Formula:
     """The mean square, on [a, a + 1/m], of x^power/power! less its best fit of lower degree."""
-
-    def mean(p: Poly) -> Formula:
-        return p.integrate().eval(1)
-
-    rest = Poly((a + t / m) ** power / factorial(power), t)
-    for degree in range(power):
-        term = Poly(legendre(degree, 2 * t - 1), t)
-        rest -= term * (mean(rest * term) / mean(term**2))
-    return mean(rest**2)
+    truth = (a + t / m) ** power / factorial(power)
+    terms = (sqrt(2 * degree + 1) * legendre(degree, 2 * t - 1) for degree in range(power))
+    fitted = sum(Integral(truth * term, (t, 0, 1)) ** 2 for term in terms)
+    return Integral(truth**2, (t, 0, 1)) - fitted
 
 
 monomial = Claim(

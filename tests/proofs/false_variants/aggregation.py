@@ -1,11 +1,12 @@
-from sympy import And, Equivalent, Min, Rational, sqrt
+from sympy import And, Equivalent, Rational, sqrt
 
 from riskbounds.proofs import ge, gt, le
 from riskbounds.proofs.sources.aggregation import benchmarks, comparison, rates
-from riskbounds.proofs.sources.aggregation.comparison import C, gap, k, psi_conv, x
+from riskbounds.proofs.sources.aggregation.comparison import C, gap, psi_conv
 from riskbounds.proofs.sources.aggregation.notation import (
     B,
     M,
+    convex_rate,
     high,
     n,
     selection_rate,
@@ -24,15 +25,12 @@ VARIANTS = {
     rates.small_order.id: {"printed": ge(rates.small_order.printed.lhs, 1.4 * u)},
     rates.slower.id: {"printed": gt(scaled(high), scaled(1 / sqrt(n)))},
     rates.premium.id: {"printed": ge(rates.premium.printed.lhs, u)},
-    rates.remainder.id: {
-        "printed": le(rates.remainder.printed.lhs, 0.4 * scaled(rates.high_floor))
-    },
-    rates.capped.id: {"printed": le(rates.capped.printed.lhs, 1.5 * Min(rates.h, 1))},
+    rates.costlier.id: {"printed": le(selection_rate, convex_rate)},
     rates.no_jump.id: {"printed": And(rates.no_jump.printed, ge(scaled(high * sqrt(n)), 0.85))},
     rates.drop.id: {"given": [M >= 101, M <= 172]},
     comparison.rule.id: with_threshold(comparison.rule, C * psi_conv),
     comparison.unit_constants.id: with_threshold(comparison.unit_constants, Rational("0.0095")),
-    comparison.bernoulli.id: {"printed": ge(comparison.bernoulli.printed.lhs, 1 - k * x)},
+    comparison.bernoulli.id: {"printed": le(comparison.bernoulli.printed.lhs, comparison.mu**2)},
     comparison.beyond_any_constant.id: {"given": [sqrt(n) * B**2 >= C]},
     "aggregation/procedures/convex-low": {"printed": selection_rate},
     "aggregation/procedures/convex-high": {"printed": M / n},

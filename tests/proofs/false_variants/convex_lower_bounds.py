@@ -25,6 +25,7 @@ VARIANTS = {
     **times(steps.c, 0.94),
     **times(steps.eq_7, 0.94),
     **times(steps.in_cell, 0.99),
+    **times(steps.eq_18, 0.99),
     **times(steps.varshamov_gilbert, 5),
     gaps.wide_packing.id: {"given": [gaps.separation >= 2 * epsilon]},
     gaps.negation.id: {"given": [n >= 2]},
