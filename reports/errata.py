@@ -1,6 +1,6 @@
 """An audit as text to paste elsewhere: the errata in Markdown and LaTeX, and a findings page.
 
-None of these holds a timing or a Monte-Carlo figure, so each is the same from run to run.
+The findings page holds no evidence, timing or Monte-Carlo figure, so it is the same in every run.
 """
 
 import re
@@ -35,21 +35,32 @@ _TEX_SYMBOLS = {pair[0]: pair[2:] for pair in _SYMBOLS.split()}
 def errata_markdown(result: AuditResult) -> str:
     findings = Findings(result)
     title = f"# Errata: {_markdown(result.title)}"
-    return "\n".join([title, *_errata(findings, "##"), *_source_notes(findings), ""])
+    caveats = [line for caveat in findings.caveats for line in ("", caveat)]
+    return "\n".join(
+        [
+            title,
+            *caveats,
+            *_errata(findings, "##", with_evidence=True),
+            *_source_notes(findings),
+            "",
+        ]
+    )
 
 
 def errata_latex(result: AuditResult) -> str:
     """A fragment to `\\input` into a document that loads amsmath and amssymb."""
     lines = ["% Needs \\usepackage{amsmath,amssymb}.", r"\section*{Errata}"]
     findings = Findings(result)
+    lines += map(_latex, findings.caveats)
     groups = findings.errata
     for group in groups:
         lines += ["", rf"\subsection*{{{_latex(group.title)}}}", r"\begin{enumerate}"]
         for erratum in group.errata:
             claim = erratum.claim
-            lines.append(rf"\item \textbf{{{_latex(claim.place)}}} ({_latex(claim.id)}).")
+            title = _latex(findings.titles[claim.id])
+            lines.append(rf"\item \textbf{{{title}}} ({_latex(claim.id)}).")
             lines.append(r"\begin{description}")
-            for name, text, formula in _fields(erratum):
+            for name, text, formula in _fields(erratum, with_evidence=True):
                 lines.append(rf"\item[{name}.] {_latex(text)}")
                 if formula:  # Inline, so that a long formula can break across lines.
                     lines.append(
@@ -79,37 +90,50 @@ def findings_markdown(result: AuditResult) -> str:
     for table in findings.constants:
         lines += ["", f"## {table.title}", "", *_table(table.columns, table_text(table))]
         lines += ["", _markdown(table.caption)] * bool(table.caption)
-    lines += ["", "## Errata", *_errata(findings, "###"), *_source_notes(findings)]
+    lines += [
+        "",
+        "## Errata",
+        *_errata(findings, "###", with_evidence=False),
+        *_source_notes(findings),
+    ]
     if undecided := [claim for claim in result.claims if claim.verdict == "open"]:
         lines += ["", "## Open claims", ""]
         lines += [f"- `{one_line(claim.id)}`: {_markdown(claim.text)}" for claim in undecided]
     return "\n".join([*lines, ""])
 
 
-def _fields(erratum: Erratum) -> Iterator[tuple[str, str, str | None]]:
+def _fields(erratum: Erratum, with_evidence: bool) -> Iterator[tuple[str, str, str | None]]:
     """An erratum's parts: a name, prose, and perhaps a formula in TeX."""
     claim, repair, needs = erratum
     yield heading(claim), claim.text, claim.printed
-    if repair:
-        added = f" It assumes {', '.join(f'${need}$' for need in needs)}." if needs else ""
-        yield f"Corrected ({repair.verdict})", repair.text + added, repair.printed
+    if claim.given:
+        yield "Hypotheses", f"{_listed(claim.given)}.", None
     if claim.witness:
         yield "Witness", f"{witness(claim)}.", None
+    if with_evidence:
+        yield "Evidence", claim.evidence, None
+    if claim.derived and not (repair and repair.printed == claim.derived):
+        yield "Derived", "The check gives this in its place.", claim.derived
+    if repair:
+        added = f" It also assumes {_listed(needs)}." if needs else ""
+        yield f"Corrected ({repair.verdict})", repair.text + added, repair.printed
     if claim.effect:
         yield "Effect", claim.effect, None
 
 
-def _errata(findings: Findings, level: str) -> Iterator[str]:
+def _listed(formulas: list[str]) -> str:
+    return ", ".join(f"${formula.strip()}$" for formula in formulas)
+
+
+def _errata(findings: Findings, level: str, with_evidence: bool) -> Iterator[str]:
     if not findings.errata:
         yield from ("", NONE_REFUTED)
     for group in findings.errata:
         yield from ("", f"{level} {group.title}")
         for erratum in group.errata:
-            yield from (
-                "",
-                f"{level}# {_markdown(erratum.claim.place)} (`{one_line(erratum.claim.id)}`)",
-            )
-            for name, text, formula in _fields(erratum):
+            name = erratum.claim.id
+            yield from ("", f"{level}# {_markdown(findings.titles[name])} (`{one_line(name)}`)")
+            for name, text, formula in _fields(erratum, with_evidence):
                 yield from ("", f"**{name}.** {_markdown(text)}")
                 if formula:
                     yield from ("", "$$", _markdown_tex(formula), "$$")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from riskbounds.reports.theorems import theorems, titles
 from riskbounds.verify.records import (
     AuditResult,
     ClaimRecord,
@@ -35,6 +36,10 @@ ORIGINS = {
     "implicit": "The source does not print this. Its proof needs it.",
     "added": "Added by the audit; the source does not state it.",
 }
+UNCHECKED = (
+    "Nothing checks the prose arguments, or that a claim is transcribed faithfully from its "
+    "source. For the built-in sources, both are model-written."
+)
 _HEADINGS = {"printed": "Printed", "reconstructed": "Reconstructed", "implicit": "The proof needs"}
 _GROUPS = {
     "theorem": "A theorem's statement must change",
@@ -80,6 +85,13 @@ class Findings:
             source = known.get(prefix, SourceRecord(prefix, prefix))
             members.setdefault(source, []).append(claim)
         self.sources = {source: claims for source, claims in members.items() if claims}
+        self.titles = titles(self.claims)
+        by_source = {s: theorems(claims, self.claims) for s, claims in self.sources.items()}
+        self.theorems = {source: units for source, units in by_source.items() if units}
+        main = {unit.claim.id for units in by_source.values() for unit in units}
+        rest = {s: [c for c in claims if c.id not in main] for s, claims in self.sources.items()}
+        self.others = {source: claims for source, claims in rest.items() if claims}
+        self.caveats = [UNCHECKED] * any(claim.written is None for claim in result.claims)
 
         errata = [self._erratum(claim) for claim in result.claims if claim.verdict == "refuted"]
         groups = (
@@ -105,7 +117,7 @@ class Findings:
         links = {
             "Corrected by": [claim.repair] if claim.repair else [],
             "Corrects": [other.id for other in others if other.repair == claim.id],
-            "Uses": claim.uses,
+            "Rests on": claim.uses,
             "Used by": [other.id for other in others if claim.id in other.uses],
             "Tests": claim.supports,
             "Tested by": [other.id for other in others if claim.id in other.supports],

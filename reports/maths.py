@@ -50,8 +50,9 @@ def split(text: str) -> Iterator[tuple[str, str | None]]:
 def prose(text: str) -> Markup:
     """HTML for words with `$...$` mathematics."""
     pieces = (escape(words) + (formula(tex) if tex else "") for words, tex in split(text))
-    # A word joiner keeps punctuation on the line of the formula before it.
-    return Markup(re.sub(r"</math>(?=[^<\s]|\xa0)", "</math>&#x2060;", "".join(pieces)))
+    # Punctuation stays on the line of the formula before it.
+    ending = r"<math(?:(?!</math>).)*</math>[.,;:)\xa0]+"
+    return Markup(re.sub(ending, r'<span class="whole">\g<0></span>', "".join(pieces)))
 
 
 @cache
@@ -60,9 +61,14 @@ def formula(tex: str, display: bool = False) -> Markup:
     tree = _parse(tex)
     if tree is None:
         return Markup('<code class="tex">{}</code>').format(tex)
-    pieces = [""]
+    pieces, depth, bars = [""], 0, 0
     for node in _spaced(tree):
+        # A closing bracket may carry a script. A line never breaks between brackets or bars.
+        sign = (node[0] if node.tag in _SCRIPTED and len(node) else node).text
+        depth = max(0, depth + (sign in set("([{⌈⌊⟨")) - (sign in set(")]}⌉⌋⟩")))
+        bars += sign in ("|", "‖") and not depth
         breaks = node.tag == "mo" and node.text in {*_RELATIONS, "+", "−"} and pieces[-1]
+        breaks = breaks and not (depth or (bars % 2 and node.text not in _RELATIONS))
         if breaks:
             node.set("form", "infix")
         pieces[-1] += _html(node)

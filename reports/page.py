@@ -33,6 +33,7 @@ def page(result: Result) -> str:
     environment.tests["figure"] = lambda exhibit: isinstance(exhibit, Figure)
     environment.filters |= {
         "option": _option,
+        "plain": one_line,
         "prose": lambda text: escape(one_line(text)),
     }
     if isinstance(result, SimulateResult) and (result.bounds or result.known_bounds):
@@ -47,9 +48,10 @@ def page(result: Result) -> str:
     if not isinstance(result, AuditResult):
         return visible(environment.get_template("page.html").render(result=result))
 
-    from riskbounds.reports import findings, graph, maths
+    from riskbounds.reports import findings, links, maths
 
     environment.filters |= {"prose": maths.prose, "formula": maths.formula, "plain": maths.plain}
+    environment.filters["linked"] = links.Links(result)
     html = environment.get_template("audit.html").render(
         result=result,
         findings=findings.Findings(result),
@@ -57,8 +59,6 @@ def page(result: Result) -> str:
         origins=findings.ORIGINS,
         heading=findings.heading,
         witness=findings.witness,
-        graphs=graph.graphs,
-        box=(graph.BOX_WIDTH, graph.BOX_HEIGHT),
     )
     return visible(html)
 

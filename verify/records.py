@@ -102,6 +102,7 @@ class ClaimRecord(Struct, frozen=True, kw_only=True):
 
     `printed`, `derived` and `given` are TeX; the other prose may hold `$...$` mathematics.
     `witness` maps each symbol's name to its exact value, in a form that sympy parses.
+    `own_verdict` is that of its own check, before its premises are taken into account.
     A claim read from TeX has the formula as `written`, its `file` and `line` if it is in a paper,
     and a `finding` to follow its verdict on one line.
     """
@@ -125,6 +126,7 @@ class ClaimRecord(Struct, frozen=True, kw_only=True):
     effect: str = ""
     exhibits: list[Exhibit] = []
     seconds: float = 0.0
+    own_verdict: Verdict | None = None
     written: str | None = None
     file: str | None = None
     line: int | None = None

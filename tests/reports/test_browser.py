@@ -5,11 +5,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
 from riskbounds.reports.page import page
 from riskbounds.verify.audit import audit
-from riskbounds.verify.records import decode
+from riskbounds.verify.records import Table, decode
 
 pytestmark = pytest.mark.browser
 SAVED = sorted((Path(__file__).parents[1] / "saved").glob("*.json"))
@@ -21,6 +22,11 @@ def browser():
     assert program, "These tests need chromium on PATH."
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def built_in():
+    return audit(simulations=False)
 
 
 @pytest.fixture
@@ -74,8 +80,8 @@ def test_a_large_audit_fits_a_phone_and_shows_no_tex(visit, large_audit):
     assert not raw_tex(tab)
 
 
-def test_every_built_in_claim_fits_a_phone_and_shows_no_tex(visit):
-    tab = unfolded(visit(audit(simulations=False)))
+def test_every_built_in_claim_fits_a_phone_and_shows_no_tex(visit, built_in):
+    tab = unfolded(visit(built_in))
     assert not scrolls_sideways(tab)
     assert not raw_tex(tab)
 
@@ -88,14 +94,69 @@ def test_users_names_are_shown_as_typed(visit, awkward_result, awkward_names):
     assert raw_tex(tab), "The literal $a_b$ should trip the check for TeX."
 
 
-def test_the_filter_hides_other_verdicts_and_links_still_arrive(visit, small_audit):
+def shown(tab):
+    return tab.locator(".claim:visible")
+
+
+def test_the_filter_and_the_search_survive_a_reload_and_back(visit, small_audit):
     tab = visit(small_audit)
     tab.click(".counts .refuted a")
-    expect(tab.locator(".claim:visible")).to_have_count(3)
-    tab.check(".filter [value=open]")
-    expect(tab.locator(".claim:visible")).to_have_count(1)
-    tab.click(".graph a[href='#paper/theorem-1/repair']")
-    expect(tab.locator("[id='paper/theorem-1/repair']")).to_be_in_viewport()
+    expect(shown(tab)).to_have_count(3)
+    tab.locator("[type=search]").press_sequentially("EQ-2")
+    tab.reload()
+    expect(shown(tab)).to_have_id("paper/eq-2")
+    expect(tab.locator("[type=search]")).to_have_value("EQ-2")
+    tab.go_back()
+    expect(shown(tab)).to_have_count(3)
+    expect(tab.locator(".filter [value=refuted]")).to_be_checked()
+    tab.go_back()
+    expect(shown(tab)).to_have_count(5)
+
+
+def test_a_link_opens_a_target_that_is_folded_or_filtered_out(visit, large_audit):
+    tab = visit(large_audit)
+    tab.check(".filter [value=refuted]")
+    shown(tab).last.locator("summary b").click()
+    link = shown(tab).last.locator("dt:text('Corrected by') + dd a")
+    target = tab.locator(f"[id='{link.get_attribute('href')[1:]}']")
+    expect(target).to_be_hidden()
+    link.click()
+    expect(target.locator(".facts")).to_be_visible()
+    expect(target).to_be_in_viewport()
+    tab.go_back()
+    expect(target).to_be_hidden()
+    tab.click(".to-top")
+    expect(tab.locator("h1")).to_be_in_viewport()
+    tab.goto(f"{tab.url.partition('?')[0]}#paper/eq-0")
+    expect(tab.locator(".definition p")).to_be_in_viewport()
+
+
+def test_one_click_shows_every_prose_step_of_a_theorem(visit, built_in):
+    card = visit(built_in).locator("[id='convex/theorem-2.1']")
+    card.locator("summary b").click()
+    assert card.locator(".prose > li:visible").count() > 20
+    expect(card.locator(".citations")).to_contain_text("van de Geer")
+    expect(card.locator(".beneath li").first).to_be_hidden()
+
+
+def test_the_built_in_audit_prints_every_argument_on_at_most_20_pages(visit, built_in):
+    tab = visit(built_in)
+    assert len(re.findall(rb"/Type /Page\b", tab.pdf(format="A4"))) in range(8, 21)
+    tab.emulate_media(media="print")
+    every, printed = (
+        set(tab.locator(f".prose > li{state} > .link").all_text_contents())
+        for state in ("", ":visible")
+    )
+    assert all(tab.locator(f".theorem[id='{name[2:]}']").count() for name in every - printed)
+
+
+@pytest.mark.parametrize("saved", SAVED, ids=lambda path: path.stem)
+def test_no_column_of_a_leading_table_is_off_a_phones_screen(visit, saved):
+    edges = "cells => cells.map(cell => cell.getBoundingClientRect().right)"
+    result = decode(saved.read_bytes())
+    wide = Table("Wide", ["A long heading"] * 9, [[1234.5] * 9], headline=True)
+    tab = visit(replace(result, exhibits=[*result.exhibits, wide]))
+    assert max(tab.locator(".stacks td").evaluate_all(edges)) <= 360
 
 
 def test_the_page_brings_its_own_maths_font(visit, small_audit):
@@ -105,8 +166,8 @@ def test_the_page_brings_its_own_maths_font(visit, small_audit):
 
 def test_printing_unfolds_the_errata(visit, large_audit):
     tab = visit(large_audit)
-    shown = "part => part.checkVisibility()"
+    is_shown = "part => part.checkVisibility()"
     last = tab.locator(".erratum .pair").last
-    assert not last.evaluate(shown)
+    assert not last.evaluate(is_shown)
     tab.emulate_media(media="print")
-    assert last.evaluate(shown)
+    assert last.evaluate(is_shown)

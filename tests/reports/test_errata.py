@@ -35,10 +35,12 @@ def test_no_control_character_reaches_an_audits_files(small_audit, claim):
         assert not set(text) & set("\x1b\x00\u202e\x07\x01")
 
 
-def test_an_erratum_gives_printed_corrected_witness_and_effect(small_audit):
-    text = errata_markdown(small_audit)
-    parts = [r"\frac{1}{n}", "Corrected (derived)", r"assumes $n \geq 3$", r"\frac{1}{2 n}"]
-    parts += [r"$\kappa_{1}$", "√(2)/2", r"\<i\>co", "Reconstructed", "Nothing changes."]
+@pytest.mark.parametrize("errata", [errata_markdown, errata_latex])
+def test_an_erratum_gives_all_that_its_author_needs(small_audit, errata):
+    sides = {"evidence": "The sides are 1 and 2.", "derived": "4 q"}
+    text = errata(replace(small_audit, claims=[replace(c, **sides) for c in small_audit.claims]))
+    parts = ["model-written", r"\frac{1}{n}", "Hypotheses", r"$\kappa_{1}$", "1 and 2", "4 q"]
+    parts += ["Corrected (derived)", r"assumes $n \geq 3$", r"\frac{1}{2 n}", "Reconstructed"]
     positions = [text.index(part) for part in parts]
     assert positions == sorted(positions)
 

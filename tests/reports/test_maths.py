@@ -1,3 +1,4 @@
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -50,3 +51,9 @@ def test_prices_are_not_mathematics():
 )
 def test_plain_text_keeps_the_meaning(tex, text):
     assert plain(f"${tex}$") == text
+
+
+def test_a_line_breaks_at_signs_but_never_between_brackets_or_bars():
+    pieces = formula(r"(b-a)^2 + |x - y| \le [a+b] - c").split("<wbr>")
+    texts = [re.sub("<.*?>", "", piece) for piece in pieces]
+    assert texts == ["(b−a)2+", "|x−y|≤", "[a+b]−", "c"]

@@ -36,7 +36,7 @@ def test_an_audit_leads_with_its_errata_by_consequence_and_one_table_of_constant
     html = page(small_audit)
     assert re.findall('id="erratum:paper/([^"]+)"', html) == ["theorem-1", "eq-2", "eq-1"]
     assert html.count("Printed against best constants") == 1
-    front = html[html.index('id="constants"') : html.index('id="graph"')]
+    front = html[html.index('id="constants"') : html.index('id="claims"')]
     assert front.count("0.25") == 2
     assert "Its appendix is missing." in html
 

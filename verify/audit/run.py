@@ -45,6 +45,7 @@ def record(claim: Claim, outcome: Outcome, seconds: float = 0.0) -> ClaimRecord:
     found = ClaimRecord(
         id=claim.id,
         verdict=outcome.verdict,
+        own_verdict=outcome.verdict,
         uses=claim.premises,
         repair=id_of(claim.repair) if claim.repair else None,
         witness=None if witness is None else {str(s): str(v) for s, v in witness.items()},
