@@ -67,11 +67,16 @@ pieces = Definition(
     lead=r"\mathcal{P}, \quad \mathcal{P}_k = \{\alpha \in \mathcal{P} : k(\alpha) \le k\}",
 )
 
+
+def as_printed(bound: Formula) -> Formula:
+    return bound.subs(bounds.smooth_rate, kept(sigma**2 * sqrt(R) / n) ** Rational(4, 5))
+
+
 theorem_2_2 = Claim(
     "convex/theorem-2.2",
     "For some $C$ that depends only on $c_1/c_2$, the risk is of order $n^{-4/5}$ up to a "
     "logarithm.",
-    printed=risk <= some_C * bounds.bound_2_2,
+    printed=risk <= some_C * as_printed(bounds.bound_2_2),
     given=large_n,
     check=Holds(
         facts=[
@@ -136,7 +141,7 @@ theorem_2_1 = Claim(
     "convex/theorem-2.1",
     "For some $C$ that depends only on $c_1/c_2$, the risk is at most the lesser of the two rates, "
     "up to a logarithm.",
-    printed=risk <= some_C * bounds.bound_2_1,
+    printed=risk <= some_C * as_printed(bounds.bound_2_1),
     given=large_n,
     check=Holds(
         facts=[
@@ -231,7 +236,7 @@ LATER = "The audit has not compared the hypotheses of that proof with these."
 no_log = Claim(
     "convex/remark-2.5/no-log",
     f"A conjecture, since proved: Theorem 2.2 holds without its logarithm. {LATER}",
-    printed=risk <= some_C * bounds.conjecture_2_2,
+    printed=risk <= some_C * as_printed(bounds.conjecture_2_2),
     given=large_n,
     check=Cited(
         "Chatterjee, An improved global risk bound in concave regression (arXiv 1512.04658)",

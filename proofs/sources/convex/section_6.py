@@ -68,7 +68,7 @@ theorem_6_2 = Claim(
 theorem_6_1 = Claim(
     "convex/theorem-6.1",
     r"Theorem 2.1 holds for any $f_0$, with the risk measured from a convex projection $\phi_0$.",
-    printed=theorem_2_1.printed,
+    printed=theorem_2_1.shown.conclusion,
     given=theorem_2_1.given,
     check=theorem_2_1.check,
     uses=[
