@@ -346,7 +346,7 @@ class Follows:
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
         outcome = Outcome("derived", "It follows from its premises by argument.", steps=self.steps)
-        if claim.printed is not None:
+        if claim.printed is not None or claim.lead:
             unchecked = "was only tried on examples" if self.test else "was not checked"
             outcome = replace(outcome, evidence=f"{outcome.evidence} Its formula {unchecked}.")
         return _tested(outcome, self.test, claim, context)

@@ -19,7 +19,7 @@ class Links:
     """Ids, and the names 'Theorem 2.1' and '(38)', which each source gives its own meaning."""
 
     def __init__(self, result: AuditResult) -> None:
-        ids = [item.id for item in (*result.claims, *result.definitions)]
+        ids = [claim.id for claim in result.claims] + [item.id for item in result.definitions]
         # An equation of which only parts are checked leads to the first of them.
         self.targets = {"/".join(name.split("/")[:2]): name for name in reversed(ids)}
         self.targets |= {name: name for name in ids}

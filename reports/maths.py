@@ -67,8 +67,9 @@ def formula(tex: str, display: bool = False) -> Markup:
         sign = (node[0] if node.tag in _SCRIPTED and len(node) else node).text
         depth = max(0, depth + (sign in set("([{⌈⌊⟨")) - (sign in set(")]}⌉⌋⟩")))
         bars += sign in ("|", "‖") and not depth
-        breaks = node.tag == "mo" and node.text in {*_RELATIONS, "+", "−"} and pieces[-1]
-        breaks = breaks and not (depth or (bars % 2 and node.text not in _RELATIONS))
+        is_inside = depth > 0 or (bars % 2 == 1 and node.text not in _RELATIONS)
+        is_sign = node.tag == "mo" and node.text in {*_RELATIONS, "+", "−"}
+        breaks = is_sign and pieces[-1] and not is_inside
         if breaks:
             node.set("form", "infix")
         pieces[-1] += _html(node)
