@@ -9,10 +9,15 @@ from riskbounds.cli import options
 
 
 class Command(click.Command):
-    ignore_unknown_options = True  # A formula may start with a minus sign, even with -h.
+    """A formula may start with a minus sign, even with -h."""
+
+    ignore_unknown_options = True
+
+    def get_help_option_names(self, ctx: click.Context) -> list[str]:
+        return ["--help"]
 
 
-@click.command("check", cls=Command, context_settings={"help_option_names": ["--help"]})
+@click.command("check", cls=Command)
 @click.argument("formula")
 @click.option(
     "--given", multiple=True, metavar="TEX", help=r"Hypotheses, as in 'n \in \mathbb{N}, x > 0'."
