@@ -56,6 +56,7 @@ class Table(Struct, frozen=True, tag="table", tag_field="kind"):
     """Rows under headings. A `headline` table is shown in the terminal too.
 
     An audit gathers its claims' headline tables at the front, and joins those of equal headings.
+    A `first_screen` table stands above those, if its claim is supported.
     """
 
     title: str
@@ -63,6 +64,7 @@ class Table(Struct, frozen=True, tag="table", tag_field="kind"):
     rows: list[list[str | int | float | Estimate | None]]
     caption: str = ""
     headline: bool = False
+    first_screen: bool = False
 
 
 Exhibit = Figure | Table

@@ -81,11 +81,11 @@ def test_failures_are_counted_and_shown(folder):
 @pytest.mark.parametrize(
     ("options", "says", "curves"),
     [
-        (["--truth", "x**2"], "κ₁ = 2 and κ₂ = 2", 4),
-        (["--truth", "|x - 1/2|"], "(31) does not apply", 2),
+        (["--truth", "x**2"], "κ₁ = 2 and κ₂ = 2", 6),
+        (["--truth", "|x - 1/2|"], "(31) does not apply", 4),
         (["--truth", "x**2", "--noise", "bounded"], "needs Gaussian noise", 2),
-        (["--truth", "x**2", "--design", "random"], "condition (3)", 1),
-        (["--truth", "sqrt(x)"], "is not convex", 1),
+        (["--truth", "x**2", "--design", "random"], "condition (3)", 3),
+        (["--truth", "sqrt(x)"], "is not convex", 3),
         (["--truth", "x**2", "--sigma", "0"], "need σ > 0", 1),
     ],
 )

@@ -38,6 +38,13 @@ def fixed_design(design: str, n: int) -> Array:
     return (steps - np.random.default_rng(n).random(n) / 2 if design == "jittered" else steps) / n
 
 
+def design_points(design: str, n: int) -> Array:
+    """A fixed design; or, for a random one, the midpoints of a grid fine enough to integrate on."""
+    if design in GAPS:
+        return fixed_design(design, n)
+    return (np.arange(max(n, 2**14)) + 0.5) / max(n, 2**14)
+
+
 @dataclass(frozen=True)
 class Regression:
     """y_i = truth(x_i) + noise of variance sigma^2 (on average over x, if unequal).

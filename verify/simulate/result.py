@@ -22,7 +22,7 @@ from riskbounds.verify.records import (
 )
 from riskbounds.verify.simulate.bounds import Bound, Case, judge, own, sentences
 from riskbounds.verify.simulate.offers import Tallies, offers
-from riskbounds.verify.simulate.problems import COVERAGE, Regression, fixed_design
+from riskbounds.verify.simulate.problems import COVERAGE, Regression, design_points
 from riskbounds.verify.simulate.truths import Truth, evaluate, name_of
 from riskbounds.verify.simulated import series
 
@@ -98,7 +98,7 @@ def _figure(label: str, tallies: Tallies, bounds: Sequence[Bound]) -> Figure:
 def _cases(problem: Regression, tallies: Tallies, bound: Bound, name: str) -> Iterator[Case]:
     for n, value in bound.values.items():
         risk = tallies[n].risk(name)
-        size = np.abs(evaluate(problem.truth, fixed_design(problem.design, min(n, 1000))))
+        size = np.abs(evaluate(problem.truth, design_points(problem.design, min(n, 1000))))
         error = ROUNDING * float(size[np.isfinite(size)].max(initial=0))
         rounding = error * (2 * math.sqrt(risk.value) + error)
         yield Case(f"{problem.label} with n = {n:,}", risk, value, rounding)

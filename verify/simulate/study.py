@@ -22,7 +22,7 @@ from riskbounds.verify.simulate.estimators import (
     kind_of,
     module_of,
 )
-from riskbounds.verify.simulate.problems import DESIGNS, NOISES, Regression, fixed_design
+from riskbounds.verify.simulate.problems import DESIGNS, NOISES, Regression, design_points
 from riskbounds.verify.simulate.result import result
 from riskbounds.verify.simulate.truths import Truth, evaluate, name_of
 
@@ -96,7 +96,7 @@ class Simulation:
         ]
         self.cells = [problem.cell(size, reps) for problem in self.problems for size in sizes]
         for function, layout, size in product(truths, designs, sizes):
-            _require_finite(function, fixed_design(layout, size))
+            _require_finite(function, design_points(layout, size))
         self.estimators = {name: as_callable(e, coverage) for name, e in named.items()}
         self.kinds = {name: kind_of(e) for name, e in named.items()}
         self.seed = seed

@@ -42,4 +42,6 @@ MODULES = [
     "section_7_3",
     "section_7_4",
     "section_7_5",
+    "explicit_dimension",
+    "explicit",
 ]

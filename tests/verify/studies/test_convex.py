@@ -9,7 +9,7 @@ from riskbounds.verify.engine.moments import Measured
 from riskbounds.verify.simulate.estimators import lse
 from riskbounds.verify.simulate.problems import GAPS, NOISES, Regression, fixed_design
 from riskbounds.verify.simulate.truths import evaluate
-from riskbounds.verify.studies.convex import bound_terms as module
+from riskbounds.verify.studies.convex import polygons
 from riskbounds.verify.studies.convex.bound_terms import bound_terms
 from riskbounds.verify.studies.convex.curvature import curved_stretches, is_convex
 from riskbounds.verify.studies.convex.ladder import evaluate_bound, exact_rungs, hypercube, radius
@@ -55,7 +55,7 @@ def test_the_bayes_risk_is_the_mean_posterior_variance():
 @pytest.mark.parametrize("blocks", [8, 512])
 @pytest.mark.parametrize("truth", ["x**2", "exp(3*x)", "abs(x - 0.3)", "-sqrt(x)"])
 def test_no_spline_beats_the_lower_end_of_the_bracket(truth, blocks, monkeypatch):
-    monkeypatch.setattr(module, "BLOCKS", blocks)
+    monkeypatch.setattr(polygons, "BLOCKS", blocks)
     x, sigma = fixed_design("jittered", 40), 0.1
     f = evaluate(truth, x)
     costs = []
@@ -64,7 +64,7 @@ def test_no_spline_beats_the_lower_end_of_the_bracket(truth, blocks, monkeypatch
             basis = np.column_stack([x**0, x, *(np.maximum(x - t, 0) for t in knots)])
             residual = f - basis @ np.linalg.lstsq(basis, f)[0]
             costs.append(np.mean(residual**2) + sigma**2 * pieces**1.25 / 40)
-    found = bound_terms(x, f, sigma, 1)
+    found = bound_terms(polygons.Polygons(x, f), sigma, 1)
     assert found.low <= min(costs) * (1 + 1e-9)
     assert found.low <= found.high
     assert blocks == 8 or found.high <= 1.1 * min(costs)
@@ -73,7 +73,7 @@ def test_no_spline_beats_the_lower_end_of_the_bracket(truth, blocks, monkeypatch
 
 def test_the_bracket_closes_on_a_piecewise_affine_truth():
     x = fixed_design("equispaced", 10_000)
-    found = bound_terms(x, np.abs(x - 1 / np.pi) + np.abs(x - 0.8), 0.1, 1)
+    found = bound_terms(polygons.Polygons(x, np.abs(x - 1 / np.pi) + np.abs(x - 0.8)), 0.1, 1)
     assert (found.low, found.high) == pytest.approx([0.01 * 3**1.25 / 10_000] * 2, rel=1e-6)
 
 

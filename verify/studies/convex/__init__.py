@@ -6,6 +6,7 @@ MODULES = [
     "packing",
     "study_bayes",
     "study_bounds",
+    "study_explicit",
     "study_smoothness",
     "study_solver",
     "upper_constants",

@@ -3,16 +3,17 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from operator import mul
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from riskbounds.proofs import Formula, ge, kept, le
 from riskbounds.proofs.language.typesetting import tex
 from riskbounds.proofs.sources.convex.bounds import bound_2_1
+from riskbounds.proofs.sources.convex.explicit import oracle, theorem
 from riskbounds.proofs.sources.convex.notation import C, minimax_risk, risk
 from riskbounds.proofs.sources.convex.section_5 import eq_31, sample_size
-from riskbounds.proofs.sources.convex.section_5_sharper import sharper
+from riskbounds.proofs.sources.convex.section_5_sharper import lowered_cube, sharper
 from riskbounds.verify.engine import Measured
 from riskbounds.verify.records import Table
 from riskbounds.verify.simulate.bounds import Bound
@@ -20,6 +21,14 @@ from riskbounds.verify.simulate.offers import Offer, Tallies
 from riskbounds.verify.simulate.problems import GAPS, Regression, noise_shape
 from riskbounds.verify.studies.convex.bound_terms import bound_terms
 from riskbounds.verify.studies.convex.curvature import Curvature, curved_stretches, is_convex
+from riskbounds.verify.studies.convex.explicit import (
+    MISS,
+    REPLICATES,
+    UpperBounds,
+    at_truth,
+    by_size,
+    sandwich,
+)
 from riskbounds.verify.studies.convex.ladder import evaluate_bound
 
 PAPER = "Guntuboyina and Sen (arXiv 1305.1648)"
@@ -30,14 +39,72 @@ WORST_CASE = (
 )
 
 
-def _theorem_2_1(problem: Regression, tallies: Tallies, names: Sequence[str]) -> Offer:
+class Lower(NamedTuple):
+    """What the lower bounds offer, and the stretch and sample sizes for which they hold."""
+
+    offer: Offer
+    stretch: Curvature | None = None
+    sizes: Sequence[int] = ()
+
+
+def _explicit(
+    problem: Regression,
+    tallies: Tallies,
+    names: Sequence[str],
+    uppers: Mapping[int, UpperBounds],
+    lower: Lower,
+) -> Offer:
+    if problem.noise != "gaussian":
+        return Offer("The explicit upper bounds need Gaussian noise of one variance.")
+    simulated, derived, columns = {}, {}, {}
+    for n, upper in uppers.items():
+        tally = tallies[n]
+        reps = min(max(tally.reps, 16), REPLICATES)  # A quick study stays quick.
+        simulated[n], derived[n] = Measured(upper.simulated(reps=reps)), Measured(upper.derived())
+        risks = {name: tally.risk(name) for name in tally.measures}
+        columns[n] = at_truth(risks, simulated[n].value, derived[n].value)
+        if lower.stretch and n in lower.sizes:
+            columns[n] |= sandwich(upper, lower.stretch, GAPS[problem.design], reps=reps).rows()
+    caption = "The upper bounds are for least squares."
+    if lower.sizes:
+        caption += " Nearby means in the neighbourhood of Theorem 5.1, and its lower bound is the "
+        caption += f"better of the sharpened one and the audit's {lowered_cube.id}."
+    pieces = "It holds for least squares at any truth, on any design. α is a convex function with"
+    bounds = [
+        Bound(
+            "The explicit upper bound",
+            "upper",
+            tex(theorem.shown.conclusion),
+            f"The audit's {theorem.id}, by the route of Bellec (2018). {pieces} k pieces, chosen "
+            "to make the bound small.",
+            names,
+            derived,
+        ),
+        Bound(
+            "The upper bound with simulated δ",
+            "upper",
+            tex(oracle.shown.conclusion),
+            f"The audit's {oracle.id}. {pieces} pieces of mⱼ points, and δ is the statistical "
+            "dimension of the convex cone on them, at the upper end of its simulated "
+            f"{1 - MISS:.0%} interval. At a straight line the exact δ makes this an equality.",
+            names,
+            simulated,
+        ),
+    ]
+    return Offer(
+        "", bounds, [by_size(f"The bounds in numbers at {problem.label}", columns, caption)]
+    )
+
+
+def _theorem_2_1(
+    problem: Regression, tallies: Tallies, names: Sequence[str], uppers: Mapping[int, UpperBounds]
+) -> Offer:
     # Unequal noise is sub-Gaussian with its largest standard deviation.
     sigma = problem.sigma * (float(noise_shape(np.ones(1))[0]) if problem.noise == "unequal" else 1)
     values = {}
     rows: list[list[Any]] = []
     for n, tally in tallies.items():
-        x, mean, _ = problem.on_design(n)
-        parts = bound_terms(x, mean, sigma, GAPS[problem.design][0])
+        parts = bound_terms(uppers[n].polygons, sigma, GAPS[problem.design][0])
         value = parts.bound(bound_2_1)
         values[n] = partial(mul, value)
         needed = [tally.risk(name).scaled(1 / value).record() for name in names]
@@ -59,7 +126,7 @@ def _theorem_2_1(problem: Regression, tallies: Tallies, names: Sequence[str]) ->
     )
 
 
-def _lower(problem: Regression, sizes: Sequence[int], names: Sequence[str]) -> Offer:
+def _lower(problem: Regression, sizes: Sequence[int], names: Sequence[str]) -> Lower:
     """(31) on the stretch of the truth where it is largest."""
 
     def value(formula: Formula, n: int, stretch: Curvature) -> float:
@@ -67,18 +134,20 @@ def _lower(problem: Regression, sizes: Sequence[int], names: Sequence[str]) -> O
 
     stretches = curved_stretches(problem.truth)
     if not stretches:
-        return Offer("It has no stretch of positive, bounded curvature, so (31) does not apply.")
+        return Lower(
+            Offer("It has no stretch of positive, bounded curvature, so (31) does not apply.")
+        )
     best = max(stretches, key=partial(value, eq_31.printed, sizes[-1]))
     found = (
         f"On [{best.a:g}, {best.b:g}] its second derivative lies between κ₁ = {best.kappa1:.3g} "
         f"and κ₂ = {best.kappa2:.3g}."
     )
     if problem.noise != "gaussian":
-        return Offer(f"{found} The bound (31) needs Gaussian noise of one variance.")
+        return Lower(Offer(f"{found} The bound (31) needs Gaussian noise of one variance."))
     spare = sample_size.printed.lhs - sample_size.printed.rhs
     sizes = [n for n in sizes if value(spare, n, best) >= 0]
     if not sizes:
-        return Offer(f"{found} These sample sizes are too small for (31).")
+        return Lower(Offer(f"{found} These sample sizes are too small for (31)."))
 
     def bound(name: str, shown: Formula, source: str) -> Bound:
         values = {n: Measured(value(shown.rhs, n, best)) for n in sizes}
@@ -86,38 +155,38 @@ def _lower(problem: Regression, sizes: Sequence[int], names: Sequence[str]) -> O
 
     # Both fixed designs reach the ends of every stretch, as both bounds demand.
     printed = ge(minimax_risk, eq_31.shown.conclusion)
-    return Offer(
-        found,
-        [
-            bound(
-                "The sharpened lower bound", sharper.shown.conclusion, f"The audit's {sharper.id}."
-            ),
-            bound("The lower bound (31)", printed, f"{PAPER}, Theorem 5.1."),
-        ],
-    )
+    bounds = [
+        bound("The sharpened lower bound", sharper.shown.conclusion, f"The audit's {sharper.id}."),
+        bound("The lower bound (31)", printed, f"{PAPER}, Theorem 5.1."),
+    ]
+    return Lower(Offer(found, bounds), best, sizes)
 
 
-def _of_the_paper(
-    problem: Regression, tallies: Tallies, kinds: Mapping[str, str | None]
-) -> list[Offer]:
+def _unmet(problem: Regression) -> str:
+    """Why none of the paper's bounds applies, if that is so."""
     if not is_convex(problem.truth):
-        why = "no convex fit can converge to it, and the paper bounds only the risk from its "
-        return [Offer(f"The truth is not convex: {why}convex projection (Theorem 6.1).")]
+        return (
+            "The truth is not convex: no convex fit can converge to it, and the paper bounds only "
+            "the risk from its convex projection (Theorem 6.1)."
+        )
     if problem.design not in GAPS:
-        return [Offer("The paper's bounds do not apply: the design breaks condition (3).")]
-    names = [name for name, kind in kinds.items() if kind == "lse"]
-    upper = Offer("The truth is convex, but Theorem 2.1 is only about least squares.")
-    upper = _theorem_2_1(problem, tallies, names) if names else upper
-    return [upper, _lower(problem, list(tallies), list(kinds))]
+        return "The paper's bounds do not apply: the design breaks condition (3)."
+    return ""
 
 
 def offer(problem: Regression, tallies: Tallies, kinds: Mapping[str, str | None]) -> Offer:
     """Upper bounds for least squares, and lower bounds for any estimator."""
     if not problem.sigma:
         return Offer(f"On {problem.label}: The bounds on convex regression need σ > 0.")
-    parts = _of_the_paper(problem, tallies, kinds)
+    unmet = _unmet(problem)
+    lower = Lower(Offer(unmet)) if unmet else _lower(problem, list(tallies), list(kinds))
+    parts = [Offer("The upper bounds are only about convex least squares."), lower.offer]
+    if names := [name for name, kind in kinds.items() if kind == "lse"]:
+        uppers = {n: UpperBounds.of(problem, n) for n in tallies}
+        of_paper = [] if unmet else [_theorem_2_1(problem, tallies, names, uppers)]
+        parts = [_explicit(problem, tallies, names, uppers, lower), *of_paper, lower.offer]
     return Offer(
-        f"On {problem.label}: " + " ".join(part.note for part in parts),
+        f"On {problem.label}: " + " ".join(part.note for part in parts if part.note),
         [bound for part in parts for bound in part.bounds],
         [table for part in parts for table in part.tables],
     )

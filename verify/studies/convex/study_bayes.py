@@ -15,7 +15,7 @@ from riskbounds.verify.records import Figure, Table
 from riskbounds.verify.simulate.estimators import as_callable
 from riskbounds.verify.simulate.problems import COVERAGE, Regression
 from riskbounds.verify.simulated import Comparison, Simulated, Study, series
-from riskbounds.verify.studies.convex.bound_terms import bound_terms
+from riskbounds.verify.studies.convex.bound_terms import terms_of
 from riskbounds.verify.studies.convex.ladder import exact_rungs, worst_risks
 
 if TYPE_CHECKING:
@@ -76,8 +76,7 @@ def _against_bound(claim: Claim, context: Context) -> Study:
     rows: list[list[Any]] = []
     comparisons, curves = [], []
     for (label, n), tally in tallies.items():
-        x, _, convex = PROBLEMS[label].on_design(n)
-        parts = bound_terms(x, convex, PROBLEMS[label].sigma, 1.0)
+        parts = terms_of(PROBLEMS[label], n)
         bound = parts.bound(claim.printed, parts.low)
         comparisons.append(Comparison(f"{label}, n = {n:,}", tally.risk("bayes"), "<=", bound))
         risks = [tally.risk(name).record() for name in NAMES]
