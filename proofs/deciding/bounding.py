@@ -13,6 +13,7 @@ from riskbounds.proofs.deciding.closed_forms import closed
 from riskbounds.proofs.deciding.existence import in_order, inside, is_real
 from riskbounds.proofs.deciding.goals import Goal, Proof, Scope, proof
 from riskbounds.proofs.deciding.roots import linear_root
+from riskbounds.proofs.deciding.termwise import linear_in
 from riskbounds.proofs.language.domains import certainly
 from riskbounds.proofs.language.formulas import (
     Bound,
@@ -106,6 +107,10 @@ def _hypotheses(scope: Scope, gap: Formula) -> Iterator[Estimate]:
         for part, side, bound in ((h.lts, 1, h.gts), (h.gts, -1, h.lts)):
             if part.free_symbols and part in parts and not bound.has(part):
                 yield Estimate(part, side, bound, "By hypothesis")
+        for node in (node for node in outermost(h) if node in parts and node not in h.args):
+            [weight], rest = linear_in(h.lts - h.gts, [node]) or ([sympy.S.Zero], sympy.S.Zero)
+            if way := scope.sign(weight):
+                yield Estimate(node, way, -rest / weight, "By hypothesis")
 
 
 def _roundings(scope: Scope, gap: Formula) -> Iterator[Estimate]:
@@ -125,29 +130,19 @@ def _series(scope: Scope, gap: Formula) -> Iterator[Estimate]:
             continue
         t = Bound(k.name, real=True)
         curve, size = put(body, {k: t}), high - low + int(is_sum)
-
-        def monotone(
-            a: Formula, b: Formula, way: int, curve: Formula = curve, t: Formula = t
-        ) -> tuple[tuple[Scope, Formula], ...]:
-            within, x, f = inside(scope, sympy.Integral(curve, (t, a, b)))
-            slope, smooth = derivative(f, x) or (sympy.nan, sympy.false)
-            return ((within, smooth & ge(way * slope, 0)),)
+        area = sympy.Integral(curve, (t, low, high))
 
         for way in (-1, 1):
-            needs, reason = (
-                monotone(low, high, way),
-                f"Since the body {('falls', 'rises')[way > 0]}",
-            )
+            needs = _monotone(scope, area, way)
+            reason = f"Since the body {'rises' if way > 0 else 'falls'}"
             first, last = put(body, {k: low}), 0 if high.is_infinite else put(body, {k: high})
             if is_sum and (way < 0 or not high.is_infinite):
-                area = sympy.Integral(curve, (t, low, high))
                 yield Estimate(node, -way, area + first, reason, needs)
                 if not high.is_infinite:
                     yield Estimate(node, way, area + last, reason, needs)
                 for side, a, b in ((-way, low - 1, high), (way, low, high + 1)):
-                    yield Estimate(
-                        node, side, sympy.Integral(curve, (t, a, b)), reason, monotone(a, b, way)
-                    )
+                    wider = sympy.Integral(curve, (t, a, b))
+                    yield Estimate(node, side, wider, reason, _monotone(scope, wider, way))
             if not high.is_infinite:
                 yield Estimate(node, way, size * last, reason, needs)
                 yield Estimate(node, -way, size * first, reason, needs)
@@ -155,6 +150,12 @@ def _series(scope: Scope, gap: Formula) -> Iterator[Estimate]:
             whole = sympy.Sum(body, (k, low, sympy.oo))
             within, _, term = inside(scope, whole)
             yield Estimate(node, 1, whole, "Since no term is negative", ((within, ge(term, 0)),))
+
+
+def _monotone(scope: Scope, area: Formula, way: int) -> tuple[tuple[Scope, Formula], ...]:
+    within, x, f = inside(scope, area)
+    slope, smooth = derivative(f, x) or (sympy.nan, sympy.false)
+    return ((within, smooth & ge(way * slope, 0)),)
 
 
 @cache
@@ -178,21 +179,13 @@ def _lemmas(scope: Scope, gap: Formula) -> Iterator[Estimate]:
         relation = canonical(statement.conclusion)
         if statement.conclusion in scope.prover.claims:  # A lemma may draw only on earlier ones.
             return
-        for side, hard, bound in (
-            (1, relation.lts, relation.gts),
-            (-1, relation.gts, relation.lts),
-        ):
+        sides = (relation.lts, relation.gts)
+        for side, (hard, bound) in ((1, sides), (-1, sides[::-1])):
             for part, values in _matches(hard, relation, parts):
                 needs = [put(certainly(h), values) for h in statement.given]
                 needs += [d for symbol, value in values.items() for d in declared(symbol, value)]
-                yield Estimate(
-                    part,
-                    side,
-                    put(bound, values),
-                    f"By {title}",
-                    ((scope, sympy.And(*needs)),),
-                    name,
-                )
+                need = (scope, sympy.And(*needs))
+                yield Estimate(part, side, put(bound, values), f"By {title}", (need,), name)
 
 
 def _matches(

@@ -6,7 +6,14 @@ from itertools import pairwise
 
 import sympy
 
-from riskbounds.proofs.deciding.algebra import aligned, canonical, outermost, tidy, vanishes
+from riskbounds.proofs.deciding.algebra import (
+    aligned,
+    canonical,
+    factors,
+    outermost,
+    tidy,
+    vanishes,
+)
 from riskbounds.proofs.deciding.calculus import derivative
 from riskbounds.proofs.deciding.existence import in_order, inside, is_real
 from riskbounds.proofs.deciding.goals import Goal, Proof, Scope, proof
@@ -104,7 +111,9 @@ def _branches(guess: Formula) -> Iterator[Formula]:
 @lru_cache(256)
 def _guess(func: type, body: Formula, x: Formula, low: Formula = None) -> list[Formula]:
     """Antiderivatives, or partial sums or products up to x, by sympy's cheaper algorithms."""
-    if sympy.count_ops(body) > 60:
+    below = (base for base, exponent in factors(body) if exponent < 0 and base.is_polynomial(x))
+    highest = 2 if func is sympy.Integral else 1  # Beyond that, partial fractions take minutes.
+    if sympy.count_ops(body) > 60 or any(sympy.degree(base, x) > highest for base in below):
         return []
     try:
         if func is sympy.Integral:
@@ -114,6 +123,7 @@ def _guess(func: type, body: Formula, x: Formula, low: Formula = None) -> list[F
         else:
             k = sympy.Dummy(integer=True, positive=x.is_positive)
             guess = func(put(body, {x: k}), (k, low, x)).doit(deep=False)
+            guess = sympy.gammasimp(guess.rewrite(sympy.gamma)) if func is sympy.Product else guess
         return list(_branches(guess))
     except Exception:  # A guess may fail in any way, and then there is none.
         return []

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import sympy
 from sympy.logic.boolalg import BooleanFunction
 
 from riskbounds.estimators.core.errors import InputError
 from riskbounds.proofs.claims import Outcome, OutOfTime
-from riskbounds.proofs.deciding import orders, paths, sequences
+from riskbounds.proofs.deciding import orders, paths, sequences, sums_of_terms
 from riskbounds.proofs.deciding.algebra import outermost
 from riskbounds.proofs.deciding.goals import Proof, Scope
 from riskbounds.proofs.deciding.points import breaks, obstacle
@@ -27,17 +26,19 @@ from riskbounds.proofs.language.formulas import (
     declared,
     exact,
     ge,
+    gt,
     put,
     substitute,
     unbound,
+    without_quadrature,
 )
 from riskbounds.proofs.language.numbers import NoValue, Unknown
 from riskbounds.proofs.language.typesetting import tex
 
 MOST_LINES = 12  # Of a proof, in its evidence. The steps hold a longer one.
-MOST_CHOICES = 8
 
 
+@without_quadrature()
 def decide(statement: Statement, facts: Sequence[Formula] = (), work: float = WORK) -> Outcome:
     """Refute, prove or support the statement. A proof may also draw on `facts`."""
     if refusal := _refusal(statement):
@@ -45,7 +46,7 @@ def decide(statement: Statement, facts: Sequence[Formula] = (), work: float = WO
     statement = Statement(tuple(map(unbound, statement.given)), unbound(statement.conclusion))
     facts = [unbound(fact) for fact in facts]
     if statement.has(sympy.Indexed):
-        return _of_sequences(statement)
+        return _of_sequences(statement, facts)
     if statement.has(Unspecified):
         return _of_order(statement, facts, work)
     return _plainly(statement, facts, Prover(work))
@@ -187,30 +188,29 @@ def _of_order(statement: Statement, facts: Sequence[Formula], most: float) -> Ou
         facts = [put(fact, names) for fact in facts]
     if is_searchable(statement) and (beaten := _beaten(statement)):
         return beaten
-    best = Outcome("open", "No value of the unspecified constant was found to serve.")
-    best = replace(best, evidence=best.evidence + _about_quantities(statement))
-    work = 2.0 * most
-    for values in islice(orders.choices(statement, facts), MOST_CHOICES):
-        prover, there = Prover(min(work, most / 2)), orders.pinned(statement, values)
-        is_positive = all(
-            Scope(Prover()).assuming(*there.given).sign(v) == 1 for v in values.values()
-        )
-        if work <= 0 or not is_positive:
-            continue
-        work -= prover.work
-        outcome = _plainly(there, facts, prover)
-        work += prover.work
-        evidence = f"Take {values_of(values)}. {outcome.evidence}"
-        if outcome.verdict == "proved":
-            return replace(outcome, evidence=evidence)
-        if outcome.verdict == "supported" and best.verdict == "open":
-            best = replace(outcome, evidence=evidence)
-    # A finite search says little of "some constant" where it cannot look far out.
-    return (
-        replace(best, verdict="open")
-        if statement.has(*RANGED) or any(c.depends_on for c in own)
-        else best
-    )
+    choices = [values for values in orders.choices(statement, facts) if _serve(statement, values)]
+    varies = any(constant.depends_on for constant in own)
+    reason = "No value of the unspecified constant was found to serve."
+    best = Outcome("open", reason + _about_quantities(statement))
+    # Every value gets a short turn, before the least and the roomiest get a long one.
+    for turn, work in ((choices, most / 15), (choices[:1] + choices[1:][-1:], most / 2)):
+        for values in turn:
+            outcome = _plainly(orders.pinned(statement, values), facts, Prover(work))
+            outcome = replace(outcome, evidence=f"Take {values_of(values)}. {outcome.evidence}")
+            if outcome.verdict == "proved":
+                return outcome
+            # A finite search says little of "some constant" where it cannot look far out.
+            is_telling = outcome.verdict == "supported" and not (varies or statement.has(*RANGED))
+            best = outcome if is_telling and best.verdict == "open" else best
+        if (varies or turn is not choices) and (lines := orders.by_limit(statement)):
+            return _proved(lines, "No value is named.")
+    return best
+
+
+def _serve(statement: Statement, values: Point) -> bool:
+    """Whether the values are positive, wherever the hypotheses that they are not in hold."""
+    scope = Scope(Prover()).assuming(*(h for h in statement.given if not h.has(*values)))
+    return all(scope.shows(gt(value, 0)) for value in values.values())
 
 
 def _beaten(statement: Statement) -> Outcome | None:
@@ -249,21 +249,29 @@ def _at_point(statement: Statement, point: Point) -> Outcome | None:
     return replace(outcome, evidence=f"{outcome.evidence} {always}")
 
 
-def _of_sequences(statement: Statement) -> Outcome:
+def _of_sequences(statement: Statement, facts: Sequence[Formula]) -> Outcome:
+    general = sequences.of_every_term(statement)
+    indices = {j for h in general for j in sequences.indices_of(h)}
+    if any(h.free_symbols & indices for h in statement.given if h not in general):
+        return Outcome("open", "A hypothesis on a term is about every term. Put none on its index.")
     tried = []
     for sizes, instance in sequences.instances(statement):
         if not sizes:
             return decide(instance)
-        if (outcome := counterexample(instance)) and outcome.witness is not None:
-            return replace(outcome, witness=sizes | outcome.witness)
-        found = search(instance) if not instance.has(Quantity) else None
-        if found and found.doubt:
-            return _doubtful(sizes | found.doubt[0], found.doubt[1])
-        tried += [values_of(sizes)] * bool(found and found.agreed)
-    if not tried:
+        if not instance.has(Quantity):
+            found = search(instance)
+            if found.witness is not None:
+                outcome = refutation(instance, found.witness)
+                return replace(outcome, witness=sizes | (outcome.witness or {}))
+            if found.doubt:
+                return _doubtful(sizes | found.doubt[0], found.doubt[1])
+            tried += [values_of(sizes)] * found.agreed
+    if not (tried or statement.has(Quantity)):
         return Outcome("open", "The sequence could not be tried at any small length.")
-    if lines := sequences.by_tangent(statement):
+    if lines := sums_of_terms.prove(statement, facts):
         return _proved(lines)
+    if not tried:
+        return Outcome("open", f"No proof was found.{_about_quantities(statement)}")
     return Outcome("supported", f"No proof was found, and no counterexample at {'; '.join(tried)}.")
 
 
@@ -281,6 +289,7 @@ def narrowed(statement: Statement, family: Mapping[Formula, Formula]) -> Stateme
     return Statement(tuple(given), substitute(statement.conclusion, family))
 
 
+@without_quadrature()
 def counterexample(
     statement: Statement,
     family: Mapping[Formula, Formula] | None = None,

@@ -10,6 +10,7 @@ from riskbounds.proofs.deciding.reshaping import isolated
 from riskbounds.proofs.language.formulas import (
     RANGED,
     Formula,
+    counts_by_one,
     eq,
     fresh,
     ge,
@@ -26,7 +27,7 @@ def by_induction(scope: Scope, goal: Goal) -> Proof | None:
     parts = [*goal.gap.atoms(*_STEPPED), *(p.exp for p in goal.gap.atoms(sympy.Pow))]
     for n in symbols_of(parts):
         inner = (node for node in goal.gap.atoms(*RANGED) if n in opened(node)[0].free_symbols)
-        if not n.is_integer or any(inner):
+        if not counts_by_one(n) or any(inner):
             continue
         span = range_of(scope, n)
         if not (span.low.closed and span.low.at.is_integer):
@@ -63,11 +64,12 @@ def _induction(span: Range, goal: Goal, n: Formula, stride: int) -> Proof | None
         if not (base := start.prove(goal.of(put(f, {n: first})))):
             return None
         lines += proof("Take {}.", eq(n, first)) + base
-    weak = goal._replace(relation=goal.relation.replace(">=", ">").replace(">", ">="))
+    weak = goal._replace(relation="==" if goal.relation == "==" else ">=")
     if side == 1 and (step := _step(steps, weak, change, n)):
         return lines + proof("A step adds {}.", change) + step
     together = aligned(sympy.Tuple(f, later), steps.sign)
-    step = steps.assuming(goal.of(together[0])).prove(goal.of(together[1]), cost=steps.depth)
+    cost = 1 if f.has(sympy.Product) else steps.depth  # A sum's step was tried by its difference.
+    step = steps.assuming(goal.of(together[0])).prove(goal.of(together[1]), cost)
     return step and lines + proof("Suppose it of {}.", n) + step
 
 

@@ -1,21 +1,31 @@
-"""Claims with an unspecified constant: values to try for it."""
+"""Claims with an unspecified constant: values to try for it, and its existence by a limit."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations, islice, product
+from typing import NamedTuple
 
 import numpy as np
 import sympy
 
 from riskbounds.proofs.deciding import search
+from riskbounds.proofs.deciding.algebra import canonical
 from riskbounds.proofs.deciding.floats import Cloud, floats, margin
+from riskbounds.proofs.deciding.goals import Proof, Scope, proof
+from riskbounds.proofs.deciding.prover import OutOfWork, Prover
+from riskbounds.proofs.language.domains import defined
 from riskbounds.proofs.language.formulas import (
+    BINDERS,
     Formula,
     Point,
     Statement,
     Unspecified,
+    ge,
+    gt,
     put,
     symbols_of,
 )
+from riskbounds.proofs.language.limits import Asymptotics, Undecided
 
 LADDER = [*map(sympy.Integer, (1, 2, 3, 4, 5, 8, 10, 20, 50))]
 LADDER += [sympy.Integer(10) ** k for k in (*range(2, 13), 16, 24, 36, 60, 100, 200)]
@@ -31,36 +41,43 @@ def pinned(statement: Statement, values: Point) -> Statement:
     )
 
 
-def choices(statement: Statement, facts: Sequence[Formula]) -> Iterator[Point]:
+def choices(statement: Statement, facts: Sequence[Formula]) -> list[Point]:
     """Values at which floats see no breach: the least first, and then roomier ones."""
     own = constants_of(*statement.given, statement.conclusion)
     known = tuple(f.args[1] if f.func is sympy.Implies else f for f in facts)
     trial = _Trial(Statement((*statement.given, *known), statement.conclusion), own)
-    for shapes in _shapes(own, trial.statement):
+    # A constant that must vary is found out by its size, since floats reach only so far.
+    ladder = LADDER if not any(c.depends_on for c in own) or trial.in_given else LADDER[:9]
+    found = []
+    for shapes in islice(_shapes(own, trial.statement), 20 if trial.in_given else None):
         for ways in islice(product((1, -1), repeat=len(own)), 8):
-
-            def values(
-                sizes: Sequence[Formula], shapes: Point = shapes, ways: tuple[int, ...] = ways
-            ) -> Point:
-                return {
-                    c: (k * shapes[c]) ** way for c, k, way in zip(own, sizes, ways, strict=True)
-                }
-
-            # A constant that must vary is found out by its size, since floats reach only so far.
-            ladder = LADDER if not any(c.depends_on for c in own) or trial.in_given else LADDER[:9]
-            size = next((k for k in ladder if trial.holds(values([k] * len(own)))), None)
-            if size is None:
-                continue
-            sizes = [size] * len(own)
-            for j in range(len(own) * (len(own) > 1)):
-                lower = ([*sizes[:j], k, *sizes[j + 1 :]] for k in LADDER)
-                sizes = next(each for each in lower if trial.holds(values(each)))
-            yield values(sizes)
-            yield values([4 * k for k in sizes])
-            if all(shape == 1 for shape in shapes.values()):
-                yield values([10**4 * k**2 for k in sizes])
-                yield values([10**40 * k**2 for k in sizes])
+            family = _Family(shapes, ways)
+            size = next((k for k in ladder if trial.holds(family.at([k] * len(own)))), None)
+            if size is not None:
+                found.append((size, family))
+                break
+        if found and (found[-1][0] == 1 or len(found) == 12):
             break
+    chosen = []
+    for size, family in sorted(found, key=lambda pair: pair[0])[:3]:
+        sizes = [size] * len(own)
+        for j in range(len(own) * (len(own) > 1)):
+            lower = ([*sizes[:j], k, *sizes[j + 1 :]] for k in LADDER)
+            sizes = next(each for each in lower if trial.holds(family.at(each)))
+        roomier = [(1, 1), (4, 1), (10**4, 2), (10**40, 2)][: 2 if len(found) > 1 else 4]
+        chosen += [family.at([factor * k**power for k in sizes]) for factor, power in roomier]
+    return chosen
+
+
+class _Family(NamedTuple):
+    """Each constant is a multiple of its shape, or with the way −1, one over that."""
+
+    shapes: Point
+    ways: tuple[int, ...]
+
+    def at(self, sizes: Sequence[Formula]) -> Point:
+        parts = zip(self.shapes.items(), sizes, self.ways, strict=True)
+        return {constant: (k * shape) ** way for (constant, shape), k, way in parts}
 
 
 class _Trial:
@@ -68,22 +85,56 @@ class _Trial:
         self.statement = statement
         self.in_given = any(h.has(*own) for h in statement.given)
         self.symbols = [s for s in statement.symbols if s not in own]
-        self.shared = None if self.in_given else self._cloud(statement.given)
+        self.shared = None if self.in_given else self._cloud(statement.given, (1, 2, 6))
 
-    def _cloud(self, given: Sequence[Formula]) -> Cloud:
+    def _cloud(self, given: Sequence[Formula], reaches: Sequence[int]) -> Cloud:
         if not self.symbols:
             return {}
-        clouds = [search.cloud(given, self.symbols, decades) for decades in (1, 2, 6)]
+        clouds = [search.cloud(given, self.symbols, decades) for decades in reaches]
         return {s: np.concatenate([cloud[s] for cloud in clouds]) for s in self.symbols}
 
     def holds(self, values: Point) -> bool:
-        there = pinned(self.statement, values)
-        cloud = self.shared or self._cloud(there.given)
-        if not all(np.all(~(floats(value, cloud) <= 0)) for value in values.values()):
+        cloud = self.shared or self._cloud(pinned(self.statement, values).given, (1, 6))
+        cloud = {**cloud, **{c: np.asarray(floats(value, cloud)) for c, value in values.items()}}
+        if any(np.any(cloud[constant] <= 0) for constant in values):
             return False
-        margins = np.atleast_1d(margin(there.conclusion, cloud))
-        admitted = all(np.all(margin(h, cloud) >= -1e-9) for h in there.given)
+        margins = np.atleast_1d(margin(self.statement.conclusion, cloud))
+        admitted = all(np.all(margin(h, cloud) >= -1e-9) for h in self.statement.given)
         return admitted and margins.size > 0 and not np.any(margins < -1e-9)
+
+
+def by_limit(statement: Statement) -> Proof | None:
+    """A constant that may depend on all but one whole number n exists, if n's limit says so."""
+    claim, own = statement.conclusion, constants_of(*statement.given, statement.conclusion)
+    moving = [s for s in statement.symbols if s not in own and s not in own[0].depends_on]
+    if len(own) > 1 or len(moving) != 1 or not hasattr(claim, "lts") or statement.has(*BINDERS):
+        return None
+    [constant], [n], s = own, moving, sympy.Dummy("s", positive=True)
+    fixed = Scope(Prover(), depth=2).assuming(
+        *(h for h in statement.given if not h.has(n, constant))
+    )
+    with suppress(Undecided, OutOfWork):
+        asymptotics = Asymptotics(s, fixed.sign)
+        if any(hasattr(h, "lts") and (h.lts, h.gts) == (constant, n) for h in statement.given):
+            gap = canonical(put(claim.gts - claim.lts, {n: s}))
+            whole = fixed.assuming(*(h for h in statement.given if not h.has(constant)))
+            if claim.has(constant) or not whole.assuming(ge(n, 100)).prove(defined(claim)):
+                return None
+            is_late = asymptotics.eventual_sign(gap) == 1
+            return (
+                proof("As {} grows, the leading term has the right sign.", n) if is_late else None
+            )
+        # Only finitely many whole numbers come before any threshold.
+        scale = put(claim.gts, {constant: sympy.S.One})
+        if not (n.is_integer and n.is_nonnegative) or claim.gts != constant * scale:
+            return None
+        whole = fixed.assuming(*statement.given)
+        if any(part.has(constant) for part in (claim.lts, *statement.given)):
+            return None
+        ratio = asymptotics.limit(canonical(put(claim.lts / scale, {n: s})))
+        if ratio != sympy.oo and whole.prove(defined(claim) & gt(scale, 0)):
+            return proof("As {} grows, the ratio of the sides tends to {}.", n, ratio)
+    return None
 
 
 def _shapes(own: list[Formula], statement: Statement) -> Iterator[Point]:

@@ -30,7 +30,7 @@ from riskbounds.proofs.language.limits import Asymptotics, Undecided
 from riskbounds.proofs.language.typesetting import tex
 
 S = sympy.Dummy("s", positive=True, integer=True)
-MOST_PATHS = 150
+MOST_PATHS, SURE_PATHS = 150, 6
 DIGITS = (3, 9, 20, 50, 100, 300, 1000)
 
 
@@ -87,12 +87,11 @@ def failure(statement: Statement, starts: Sequence[Point], moving: Sequence[Form
     with suppress(OutOfWork):
         conclusion = _summed(scope, statement)
         for start in list(unique.values())[: 1 if len(symbols) == 1 else 4]:
-            for path in paths(statement, start, moving):
-                # The constants are small here, since the sides may part as slowly as log log s.
+            for rank, path in enumerate(paths(statement, start, moving)):
+                # One far point saves work on most paths, but the sides may part later still.
                 far = point_on(path, 300) | dict.fromkeys(constants, sympy.S.One)
-                if constants and not (
-                    truth_at(statement.given, far) and truth_at([conclusion], far) is not True
-                ):
+                holds = rank >= SURE_PATHS and truth_at([conclusion], far)
+                if constants and (holds or not truth_at(statement.given, far)):
                     continue
                 if _fails_along(scope, Statement(statement.given, conclusion), path):
                     return _in_words(scope, conclusion, path)

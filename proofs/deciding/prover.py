@@ -20,6 +20,7 @@ from riskbounds.proofs.deciding import (
     cases,
     closed_forms,
     induction,
+    monomials,
     reshaping,
     search,
     smt,
@@ -45,14 +46,16 @@ from riskbounds.proofs.language.formulas import (
 )
 
 WORK = 700  # A quick call of z3 is about one unit.
-DEPTHS = (1, 2, 3, 5)
+DEPTHS = (0, 1, 2, 3, 5)
 # How sympy turns down an expression that it cannot work on. The method then declines.
 REFUSALS = (ArithmeticError, NotImplementedError, TypeError, ValueError, BasePolynomialError)
 
 Method = Callable[[Scope, Goal], Proof | None]
 METHODS: tuple[Method, ...] = (
+    monomials.by_monomials,
     cases.by_substitution,
     closed_forms.by_closed_form,
+    reshaping.by_rescaling,
     termwise.by_terms,
     reshaping.by_factors,
     reshaping.by_logarithms,
@@ -119,14 +122,15 @@ class Prover:
                     wholly = False
             if wholly and not scope.plausible(claim):
                 return None
-            # Facts and plain algebra are z3's own ground, so then it need not wait its turn.
-            z3_first = bool(facts) or statement.has(Quantity) or _is_algebraic(claim)
-            if z3_first and (found := self._by_z3(with_facts, claim, hard=True)):
-                return found
+            # Facts and plain algebra are z3's own ground, so then its turn comes early.
+            z3_after = 0 if facts or statement.has(Quantity) else 1 if _is_algebraic(claim) else 2
             for depth in DEPTHS:
-                if found := self.prove(replace(scope, depth=depth), claim):
-                    return found
-                if depth == 2 and not z3_first and (found := self._by_z3(scope, claim, hard=True)):
+                found = self.prove(replace(scope, depth=depth), claim) if depth else None
+                if depth == z3_after:
+                    found = found or self._by_z3(with_facts, claim, smt.HARD)
+                elif depth == 0 and z3_after == 1:
+                    found = self._by_z3(with_facts, claim, smt.HARD[:1])
+                if found:
                     return found
         except OutOfWork:
             pass
@@ -157,13 +161,13 @@ class Prover:
         is_identity = claim.is_Equality and vanishes(claim.lhs - claim.rhs, scope.sign)
         if is_identity and self._has_value(scope, claim):
             return proof("{} is an identity of exact algebra.", claim)
-        return self._by_z3(scope, claim, hard=False)
+        return self._by_z3(scope, claim, smt.QUICK)
 
-    def _by_z3(self, scope: Scope, claim: Formula, hard: bool) -> Proof | None:
+    def _by_z3(self, scope: Scope, claim: Formula, turns: Sequence[smt.Turn]) -> Proof | None:
         if not all(exists(scope, node) for node in outermost(claim)):
             return None
         written = Statement(scope.given, _with_conditions(claim))
-        attempt = smt.prove(written, scope.facts, hard, self._z3, self.spend)
+        attempt = smt.prove(written, scope.facts, turns, self._z3, self.spend)
         self.candidates += [attempt.candidate] if attempt.candidate else []
         return proof("z3 proves {}.", claim) if attempt.proved else None
 

@@ -4,10 +4,36 @@ from collections.abc import Iterator
 
 import sympy
 
-from riskbounds.proofs.deciding.algebra import aligned, factors, logarithm, tidy, vanishes
+from riskbounds.proofs.deciding.algebra import (
+    aligned,
+    factors,
+    logarithm,
+    outermost,
+    tidy,
+    vanishes,
+)
 from riskbounds.proofs.deciding.goals import Goal, Proof, Scope, proof
 from riskbounds.proofs.deciding.smt import sides
-from riskbounds.proofs.language.formulas import BINDERS, DELICATE, Formula, eq, ge, put, symbols_of
+from riskbounds.proofs.language.formulas import (
+    BINDERS,
+    DELICATE,
+    Formula,
+    eq,
+    ge,
+    opened,
+    put,
+    symbols_of,
+)
+
+_SIMPLER_SLOPE = (
+    sympy.log,
+    sympy.erfc,
+    sympy.erf,
+    sympy.atan,
+    sympy.harmonic,
+    sympy.Sum,
+    sympy.Integral,
+)
 
 
 def without_signed_factors(scope: Scope, expr: Formula) -> list[Formula]:
@@ -81,16 +107,7 @@ def isolated(scope: Scope, gap: Formula, x: Formula) -> Iterator[Formula]:
 
     A derivative or a difference then removes it.
     """
-    kinds = (
-        sympy.log,
-        sympy.erfc,
-        sympy.erf,
-        sympy.atan,
-        sympy.harmonic,
-        sympy.Sum,
-        sympy.Integral,
-    )
-    for part in [p for p in sympy.ordered(gap.atoms(*kinds)) if x in p.free_symbols][:3]:
+    for part in [p for p in sympy.ordered(gap.atoms(*_SIMPLER_SLOPE)) if x in p.free_symbols][:3]:
         mark = sympy.Dummy(real=True)
         masked = put(gap, {part: mark})
         if masked.has(*BINDERS, *DELICATE) or not masked.is_polynomial(mark):
@@ -98,6 +115,31 @@ def isolated(scope: Scope, gap: Formula, x: Formula) -> Iterator[Formula]:
         weight = masked.diff(mark)
         if weight.has(x) and not weight.has(mark) and (side := scope.sign(weight)):
             yield side * (part + put(masked, {mark: sympy.S.Zero}) / weight)
+
+
+def by_rescaling(scope: Scope, goal: Goal) -> Proof | None:
+    """A change of scale may leave an integral with no parameter, which quadrature then bounds."""
+    for node in outermost(goal.gap):
+        body, x, *ends = opened(node)
+        if node.func is not sympy.Integral or not node.free_symbols or outermost(body):
+            continue
+        products = (part.as_independent(x) for part in sympy.ordered(body.atoms(sympy.Mul)))
+        powers = ((factor, *power.as_base_exp()) for factor, power in products)
+        scales = [
+            sympy.Abs(factor.as_independent(*node.free_symbols, as_Add=False)[1]) ** (-1 / k)
+            for factor, base, k in powers
+            if base == x and k.is_Rational
+        ]
+        for scale in (s for s in (*ends, *scales) if s.free_symbols):
+            scaled = sympy.factor_terms(sympy.expand_power_base(put(body, {x: scale * x})))
+            factor, rest = scaled.as_independent(x, as_Add=False)
+            limits = [end if end.is_infinite else end / scale for end in ends]
+            plain = sympy.Integral(rest, (x, *limits))
+            if not plain.free_symbols and scope.sign(scale) == 1:
+                value = scale * factor * plain
+                found = scope.prove(goal.of(put(goal.gap, {node: value})), cost=0)
+                return found and proof("By a change of scale, {}.", eq(node, value)) + found
+    return None
 
 
 def by_homogeneity(scope: Scope, goal: Goal) -> Proof | None:
@@ -111,19 +153,15 @@ def by_homogeneity(scope: Scope, goal: Goal) -> Proof | None:
         return None
     unit = units[-1]
     ratios = {s: sympy.Symbol(s.name, real=True, positive=s.is_positive) for s in scaled}
-    at_one, spread = (
-        ratios | {unit: sympy.S.One},
-        {s: r * unit for s, r in ratios.items()} | {unit: unit},
-    )
+    at_one = ratios | {unit: sympy.S.One}
+    spread = {s: ratio * unit for s, ratio in ratios.items()} | {unit: unit}
     wide = scope.only(put(h, spread) for h in scope.given)
 
     def is_homogeneous(expr: Formula) -> bool:
         term = sympy.Add.make_args(sympy.expand_mul(expr))[0]
         for part in (term, *term.as_independent(*term.atoms(sympy.Function))[:1]):
-            there = put(part, spread)
-            degree = sympy.powsimp(sympy.factor_terms(there / put(part, at_one))).as_coeff_exponent(
-                unit
-            )[1]
+            ratio = sympy.powsimp(sympy.factor_terms(put(part, spread) / put(part, at_one)))
+            _, degree = ratio.as_coeff_exponent(unit)
             rest = put(expr, spread) - unit**degree * put(expr, at_one)
             if wide.plausible(eq(rest, 0)) and vanishes(rest, wide.sign):
                 return True

@@ -1,9 +1,11 @@
 """Symbols and statements, written so that sympy decides nothing before a checker does."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from decimal import Decimal
 from functools import cache, partial
+from importlib import import_module
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import sympy
@@ -269,6 +271,26 @@ def declared(symbol: Formula, value: Formula) -> list[Formula]:
     ):
         demands.append(sympy.false)
     return demands
+
+
+def counts_by_one(symbol: Formula) -> bool:
+    """Whether it takes every whole value in a range, so that induction can pass through them."""
+    demands = declared(symbol, sympy.Dummy(integer=True))
+    return bool(symbol.is_integer) and all(hasattr(demand, "lts") for demand in demands)
+
+
+@contextmanager
+def without_quadrature() -> Iterator[None]:
+    """Keeps sympy from working out sums and integrals in floats, as it would even to sort terms.
+
+    That can take minutes, and may be wrong.
+    """
+    table = import_module("sympy.core.evalf").evalf_table
+    removed = {kind: table.pop(kind) for kind in RANGED if kind in table}
+    try:
+        yield
+    finally:
+        table.update(removed)
 
 
 def value_of(formula: Formula, values: Mapping[Formula, float] | None = None) -> float:

@@ -63,6 +63,10 @@ class Tails:
         if expr.func is sympy.erfc and parts[0].ball > 0 and order > (0, 0):
             bound = self(sympy.exp(-(expr.args[0] ** 2)))
             return bound._replace(ball=hull(arb(0), bound.ball).nonnegative_part())
+        if expr.func is sympy.Min and all(part.ball >= 0 for part in parts):
+            least = min(parts, key=lambda part: part.order)
+            if least.order < min(order, (0, 0)):
+                return least._replace(ball=hull(arb(0), least.ball).nonnegative_part())
         if expr.func in _BOUNDED and order > (0, 0):
             return Tail(arb(0, 2))
         if expr.func not in (sympy.Abs, sympy.Max, sympy.Min):  # Those commute with a scale.

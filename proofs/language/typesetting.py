@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 from sympy.printing.latex import LatexPrinter
 
-from riskbounds.proofs.language.formulas import Formula, Unspecified
+from riskbounds.proofs.language.formulas import Formula, Unspecified, without_quadrature
 
 HALF = sympy.S.Half
 
@@ -130,6 +130,7 @@ def _with_whole_roots(number: Formula, factors: list[Formula]) -> tuple[Formula,
     return number, others
 
 
+@without_quadrature()
 def tex(formula: Formula, in_order: bool = False) -> str:
     r"""The formula in TeX. `in_order` is for one that was built unevaluated, as it was written.
 

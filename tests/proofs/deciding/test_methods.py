@@ -9,6 +9,7 @@ from sympy import (
     Product,
     Rational,
     Sum,
+    Symbol,
     exp,
     harmonic,
     log,
@@ -25,6 +26,7 @@ from riskbounds.proofs.deciding import (
     cases,
     closed_forms,
     induction,
+    monomials,
     reshaping,
     termwise,
 )
@@ -63,11 +65,19 @@ CLAIMS = {
         [bounding.by_bounds, closed_forms.by_closed_form],
         lambda c: le(Sum(j ** Rational(-3, 2), (j, 1, n)), 3 - c - 2 / sqrt(n)),
     ),
+    "a change of scale": (
+        [reshaping.by_rescaling],
+        lambda c: le(Integral(1 / (1 + a * t**4), (t, 0, oo)), 2 * a ** (c - Rational(1, 4))),
+    ),
+    "monomials": (
+        [monomials.by_monomials],
+        lambda c: le((a**7 + b**7) ** (Rational(1, 70) + c), 2 * Max(a, b) ** Rational(1, 10)),
+    ),
     "a lemma": ([bounding.by_bounds], lambda c: le(harmonic(n**2) + c, 1 + 2 * log(n))),
     "boxes": ([boxes.by_boxes], lambda c: le(u - u**3 / 5 + c, sin(u)), u >= 0, u <= 1),
     "one branch": (
         [bounding.by_one_branch, SLOPE],
-        lambda c: ge(Max(exp(z), sin(u)), 1 + z + z**2 / 2 + z**3 / 6 + c),
+        lambda c: ge(Max(log(1 + z), u), z - z**2 / 2 + c),
     ),
     "cases": (
         [cases.by_cases, SLOPE],
@@ -105,6 +115,11 @@ def test_homogeneity_serves_only_where_the_degrees_agree(proved_alone):
 def test_each_lemma_is_proved_and_its_reverse_is_refuted(lemma):
     assert lemma.check(lemma, Context()).verdict == "proved"
     assert decide(Statement(lemma.given, ge(*lemma.printed.args))).verdict == "refuted"
+
+
+def test_induction_does_not_step_over_the_values_that_a_declaration_leaves_out(proved_alone):
+    even = Symbol("m", even=True, positive=True)
+    assert not proved_alone(Statement((), ge(Sum(-((-1) ** j) * j, (j, 1, even)), -1)))
 
 
 def test_a_proof_can_be_read():

@@ -33,7 +33,7 @@ def by_id(value):
 def impatient(monkeypatch):
     """z3 would search at length for the proof of a claim that has none."""
     monkeypatch.setattr(smt, "HARD", smt.QUICK)
-    monkeypatch.setattr(prover, "DEPTHS", ())
+    monkeypatch.setattr(prover, "DEPTHS", (0,))
 
 
 def test_the_theorems_fall_as_printed_and_stand_with_coverage():
