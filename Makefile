@@ -33,7 +33,7 @@ benchmark: $(READY)
 findings: $(READY)
 	$(BIN)/riskbounds audit --out build/findings
 	$(BIN)/python -c "import pathlib as p, riskbounds.reports.errata as e, riskbounds.verify.records as r; \
-	p.Path('docs/findings.md').write_text(e.findings_markdown(r.decode(p.Path('build/findings/result.json').read_bytes())))"
+	p.Path('docs/audits/findings.md').write_text(e.findings_markdown(r.decode(p.Path('build/findings/result.json').read_bytes())))"
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

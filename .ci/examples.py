@@ -40,7 +40,7 @@ def run_page(page: Path, folder: Path) -> int:
 
 
 count = 0
-for page in [*map(Path, sys.argv[1:])] or [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+for page in [*map(Path, sys.argv[1:])] or [ROOT / "README.md", *sorted(ROOT.glob("docs/*/*.md"))]:
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT / "examples", Path(folder, "examples"))
         count += run_page(page, Path(folder))

@@ -92,7 +92,7 @@ def test_every_saved_witness_meets_the_hypotheses_and_breaks_the_conclusion(sour
 
 def test_the_findings_page_is_that_of_todays_audit():
     result = conclude(select(), {name: record(c, outcome(name)) for name, c in CLAIMS.items()})
-    page = Path(__file__).parents[1] / "docs" / "findings.md"
+    page = Path(__file__).parents[1] / "docs" / "audits" / "findings.md"
     assert page.read_text() == findings_markdown(result), "Run `make findings`."
 
 

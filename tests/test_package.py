@@ -1,4 +1,5 @@
 import doctest
+import re
 import subprocess
 import sys
 import tomllib
@@ -72,3 +73,14 @@ def test_the_documented_imports_work(module, names):
 def test_simulate_imports_no_source():
     loaded = loaded_by("import riskbounds.verify.simulate")
     assert not [name for name in loaded if ".sources." in name or ".studies." in name]
+
+
+def test_every_link_in_the_manual_reaches_its_page_and_heading():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*/*.md")]:
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([^)]+))?\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                anchors = [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+                assert anchor in anchors, (page, anchor)
