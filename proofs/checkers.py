@@ -141,14 +141,10 @@ def _relaxed(unknown: Formula) -> Formula:
 
 
 def _equivalent(given: tuple[Formula, ...], a: Formula, b: Formula) -> Outcome:
-    """Where both have a value."""
-    domain = tuple(
-        d for d in (defined(r, "necessary") for r in a.atoms(sympy.Rel)) if d is not sympy.true
-    )
     same = sympy.Equivalent(a, b)
     if same is sympy.true:
         return Outcome("proved", "The two relations are the same.")
-    return decide(Statement((*given, *domain), same))
+    return decide(Statement(given, same))
 
 
 def _is_the_root(

@@ -20,6 +20,7 @@ from riskbounds.proofs.language.tails import Tails
 from riskbounds.proofs.language.values import Evaluator, Values
 
 MOST_BOXES = 3000
+STEPS_PER_WORK = 3000
 HIGHEST_ORDER = 6
 CUTS = (4, 64, 2**12, 2**25, 2**50, 2**100, 2**400)
 
@@ -99,17 +100,17 @@ def _cover(scope: Scope, goal: Goal, given: Formula, start: Box) -> int | None:
     for count in range(MOST_BOXES):
         if not stack:
             return count
-        scope.prover.spend(0.02)
         box = stack.pop()
         if any(low > high for low, high in box.values()):
             continue
         at = {x: low if low == high else _ball(low, high) for x, (low, high) in box.items()}
         wide = [x for x, (low, high) in box.items() if low < high]
-        judge = Evaluator() if wide else evaluator()
-        holds = judge.truth(claim, at)
-        if holds or judge.truth(given, at) is False:
-            continue
-        if wide and touching and touching.covers(*box[wide[0]]):
+        judge, exact = Evaluator(), evaluator()
+        holds = (judge if wide else exact).truth(claim, at)
+        is_done = holds or (judge if wide else exact).truth(given, at) is False
+        is_done = is_done or bool(wide and touching and touching.covers(exact, *box[wide[0]]))
+        scope.prover.spend(0.02 + (judge.steps + exact.steps) / STEPS_PER_WORK)
+        if is_done:
             continue
         if not wide or (holds is False and judge.truth(given, at)):
             return None
@@ -153,10 +154,9 @@ class _Touching:
         self.usable = goal.relation != "==" and not self.f.has(sympy.Integral)
         self.order = cache(lambda k: self.order(k - 1).diff(self.x) if k else self.f)
 
-    def covers(self, low: fmpq, high: fmpq) -> bool:
+    def covers(self, judge: Evaluator, low: fmpq, high: fmpq) -> bool:
         """By the mean value theorem, or from an end where no lower derivative points down."""
         box: Values = {self.x: _ball(low, high)}
-        judge = evaluator()
         try:
             if not (self.usable and judge.truth(self.smooth, box)):
                 return False

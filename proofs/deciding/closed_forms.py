@@ -27,6 +27,7 @@ from riskbounds.proofs.language.formulas import (
     Formula,
     eq,
     ge,
+    gt,
     le,
     lt,
     opened,
@@ -202,6 +203,8 @@ def _integral(scope: Scope, node: Formula) -> Formula:
     integrand = tidy(integrand, within.sign) if integrand.has(*KINKED) else integrand
     if any(kink.has(x) for kink in integrand.atoms(*DELICATE)):
         return _in_pieces(scope, node, integrand, x)
+    if low == 0 and (known := _eulers(scope, within, integrand, x, high)):
+        return known
     for form in dict.fromkeys([integrand, _flattened(integrand, within)]):
         for primitive in _guess(sympy.Integral, form, x):
             primitive = _with_positive_logs(within, primitive)
@@ -215,6 +218,30 @@ def _integral(scope: Scope, node: Formula) -> Formula:
                 if None not in ends and not any(end.is_infinite for end in ends):
                     return ends[0] - ends[1]
     return None
+
+
+def _eulers(scope: Scope, within: Scope, integrand: Formula, x: Formula, high: Formula) -> Formula:
+    """The integrals from 0 that define gamma and beta. The form is guessed, and then verified."""
+    factor, rest = sympy.powsimp(integrand).as_independent(x, as_Add=False)
+    powers = rest.as_powers_dict()
+    a = powers[x] + 1
+    if high == sympy.oo:
+        c, power = (-powers[sympy.E]).as_independent(x, as_Add=False) if powers[sympy.E] else (0, x)
+        r = power.as_base_exp()[1]
+        form, positive = sympy.exp(-c * x**r), [a, c, r]
+    elif high == 1:
+        b = powers[1 - x] + 1
+        form, positive = (1 - x) ** (b - 1), [a, b]
+    else:
+        return None
+    parameters = sympy.Tuple(*positive)
+    if parameters.has(x) or not all(scope.shows(gt(p, 0)) for p in parameters):
+        return None
+    if not vanishes(rest - x ** (a - 1) * form, within.sign):
+        return None
+    if high == 1:
+        return factor * sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)
+    return factor * sympy.gamma(a / r) / (r * c ** (a / r))
 
 
 def _flattened(integrand: Formula, scope: Scope) -> Formula:

@@ -266,10 +266,18 @@ def _of_sequences(statement: Statement, facts: Sequence[Formula]) -> Outcome:
             if found.doubt:
                 return _doubtful(sizes | found.doubt[0], found.doubt[1])
             tried += [values_of(sizes)] * found.agreed
+    case = sequences.with_two_values(statement)
+    if case and (refuted := counterexample(case)):
+        return replace(
+            refuted, evidence=f"Let all terms but the first be equal. {refuted.evidence}"
+        )
     if not (tried or statement.has(Quantity)):
         return Outcome("open", "The sequence could not be tried at any small length.")
-    if lines := sums_of_terms.prove(statement, facts):
-        return _proved(lines)
+    own = orders.constants_of(*statement.given, statement.conclusion)
+    for size in (1, 4, 1000) if own else (1,):
+        values = dict.fromkeys(own, sympy.Integer(size))
+        if lines := sums_of_terms.prove(orders.pinned(statement, values), facts):
+            return _proved(lines, f"Take {values_of(values)}." if own else "")
     if not tried:
         return Outcome("open", f"No proof was found.{_about_quantities(statement)}")
     return Outcome("supported", f"No proof was found, and no counterexample at {'; '.join(tried)}.")

@@ -87,7 +87,9 @@ def failure(statement: Statement, starts: Sequence[Point], moving: Sequence[Form
     with suppress(OutOfWork):
         conclusion = _summed(scope, statement)
         for start in list(unique.values())[: 1 if len(symbols) == 1 else 4]:
-            for rank, path in enumerate(paths(statement, start, moving)):
+            # With no constant, `far_witness` has been out along every path already.
+            tried = islice(paths(statement, start, moving), None if constants else 2 * SURE_PATHS)
+            for rank, path in enumerate(tried):
                 # One far point saves work on most paths, but the sides may part later still.
                 far = point_on(path, 300) | dict.fromkeys(constants, sympy.S.One)
                 holds = rank >= SURE_PATHS and truth_at([conclusion], far)
@@ -95,7 +97,6 @@ def failure(statement: Statement, starts: Sequence[Point], moving: Sequence[Form
                     continue
                 if _fails_along(scope, Statement(statement.given, conclusion), path):
                     return _in_words(scope, conclusion, path)
-                scope.prover.spend(10 if not constants else 0)
     return ""
 
 

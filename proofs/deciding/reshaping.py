@@ -130,7 +130,7 @@ def by_rescaling(scope: Scope, goal: Goal) -> Proof | None:
             for factor, base, k in powers
             if base == x and k.is_Rational
         ]
-        for scale in (s for s in (*ends, *scales) if s.free_symbols):
+        for scale in (sympy.S.One, *(s for s in (*ends, *scales) if s.free_symbols)):
             scaled = sympy.factor_terms(sympy.expand_power_base(put(body, {x: scale * x})))
             factor, rest = scaled.as_independent(x, as_Add=False)
             limits = [end if end.is_infinite else end / scale for end in ends]

@@ -15,6 +15,7 @@ from riskbounds.proofs.language.formulas import (
     declared,
     eq,
     faithfully,
+    ge,
     opened,
     rewritten,
     symbols_of,
@@ -73,6 +74,36 @@ def instances(statement: Statement) -> Iterator[tuple[dict[Formula, Formula], St
         names = {a: term_of(a.base, "_".join(map(str, a.args))) for a in terms}
         *given, conclusion = (rewritten(part, names) for part in parts)
         yield values, Statement(tuple(map(_solved, given)), conclusion)
+
+
+def with_two_values(statement: Statement) -> Statement | None:
+    """The special case, of any length, in which all the terms after the first are equal."""
+    general, needs, starts = of_every_term(statement), [], set()
+
+    def at(formula: Formula, j: Formula, place: str) -> Formula:
+        terms = (a for a in formula.atoms(sympy.Indexed) if a.indices == (j,))
+        return rewritten(formula, {a: term_of(a.base, f"{a.base}_{place}") for a in terms})
+
+    def collapsed(formula: Formula) -> Formula:
+        values = {}
+        for node in (node for node in outermost(formula) if node.func is sympy.Sum):
+            body, j, low, high = opened(node)
+            first, other = (collapsed(at(body, j, place)) for place in ("first", "rest"))
+            if node.has(sympy.Indexed) and j not in first.free_symbols and not high.is_infinite:
+                values[node] = faithfully(
+                    sympy.Add, first, faithfully(sympy.Mul, high - low, other)
+                )
+                needs.extend([ge(high, low), eq(sympy.floor(high - low), high - low)])
+                starts.add(low)
+        return rewritten(formula, values)
+
+    given = [collapsed(h) for h in statement.given if h not in general]
+    given += [at(h, indices_of(h)[0], place) for h in general for place in ("first", "rest")]
+    conclusion = collapsed(statement.conclusion)
+    case = Statement((*dict.fromkeys(needs), *map(_solved, given)), conclusion)
+    indices = [j for h in general for j in indices_of(h)]
+    is_plain = not (case.has(sympy.Indexed) or set(indices) & set(case.symbols))
+    return case if is_plain and len(starts) == 1 and starts.pop().is_integer else None
 
 
 def _solved(h: Formula) -> Formula:

@@ -18,7 +18,7 @@ from typing import Any
 import sympy
 
 from riskbounds.estimators.core.errors import InputError
-from riskbounds.proofs.language.formulas import Formula, faithfully, fraction
+from riskbounds.proofs.language.formulas import BINDERS, Formula, faithfully, fraction
 
 HOOK = "_riskbounds_written"
 _LOGIC = ("And", "Or", "Not", "Xor", "Implies", "Equivalent", "Piecewise")
@@ -51,12 +51,9 @@ def written(name: str, *values: Any) -> Any:
         return _PYTHON[name](*values)
     a, b = operands
     if name in _RELATIONS:
-        is_constant = not (a.free_symbols or b.free_symbols)
-        return (
-            _PYTHON[name](a, b)
-            if is_constant
-            else sympy.Rel(a, b, _RELATIONS[name], evaluate=False)
-        )
+        if a.free_symbols or b.free_symbols or sympy.Tuple(a, b).has(*BINDERS):
+            return sympy.Rel(a, b, _RELATIONS[name], evaluate=False)
+        return _PYTHON[name](a, b)
     if name in ("Div", "FloorDiv"):
         ratio = faithfully(sympy.Mul, a, faithfully(sympy.Pow, b, sympy.S.NegativeOne))
         return ratio if name == "Div" else faithfully(sympy.floor, ratio)

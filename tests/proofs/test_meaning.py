@@ -57,6 +57,7 @@ VERDICTS = {
     ],
     "no real value": [
         "eq(u / u, 1)",
+        "u <= 4, check=Solves(sqrt(u) <= 2, u)",
         "eq(sqrt(u) ** 2, u)",
         "eq(Sum(1, (j, 1, n / 3)), n / 3)",
         "eq(Sum(j, (j, 1, n)) + log(-3), 1)",

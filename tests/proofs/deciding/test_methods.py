@@ -11,9 +11,11 @@ from sympy import (
     Sum,
     Symbol,
     exp,
+    gamma,
     harmonic,
     log,
     oo,
+    pi,
     sin,
     sqrt,
 )
@@ -37,6 +39,7 @@ a, b, p, x = positive("a b p x")
 t, u, j = real("t u j")
 z, n = nonnegative("z"), counting("n")
 TINY = Rational(1, 10**20)
+moment = gamma(p / 2 + Rational(1, 2)) / (2 * a ** (p / 2 + Rational(1, 2)))
 SLOPE = calculus.by_derivative
 
 # The method, those that it needs, and a claim in c that is true at 0 and false at a tiny c > 0.
@@ -72,6 +75,18 @@ CLAIMS = {
     "monomials": (
         [monomials.by_monomials],
         lambda c: le((a**7 + b**7) ** (Rational(1, 70) + c), 2 * Max(a, b) ** Rational(1, 10)),
+    ),
+    "a geometric series": (
+        [bounding.by_bounds, reshaping.by_logarithms],
+        lambda c: le(Sum(2**-j * exp(-a * j**2), (j, 0, oo)), 2 - c),
+    ),
+    "Euler's integral": (
+        [closed_forms.by_closed_form],
+        lambda c: eq(Integral(t**p * exp(-a * t**2), (t, 0, oo)), (1 + c) * moment),
+    ),
+    "Stirling's formula": (
+        [bounding.by_bounds],
+        lambda c: ge(gamma(x), sqrt(2 * pi) * x ** (x - Rational(1, 2)) * exp(c - x)),
     ),
     "a lemma": ([bounding.by_bounds], lambda c: le(harmonic(n**2) + c, 1 + 2 * log(n))),
     "boxes": ([boxes.by_boxes], lambda c: le(u - u**3 / 5 + c, sin(u)), u >= 0, u <= 1),

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sympy import IndexedBase, Rational, Sum, Symbol, exp, log, sqrt
 
-from riskbounds.proofs import Claim, Context, Holds, counting, eq, ge, gt, le, quantity
+from riskbounds.proofs import Claim, Context, Holds, counting, eq, ge, gt, le, quantity, unspecified
 from riskbounds.proofs.deciding import sums_of_terms
 from riskbounds.proofs.deciding.decide import decide
 from riskbounds.proofs.language.formulas import Statement, unbound
@@ -44,6 +44,18 @@ def test_a_true_claim_is_proved_and_a_nearby_false_one_is_declined_and_refuted(n
     assert decide(Statement(tuple(given), claim(1))).verdict == "proved"
     assert not proof_of(claim(Rational(101, 100)), *given)
     assert decide(Statement(tuple(given), claim(Rational(101, 100)))).verdict == "refuted"
+
+
+def test_a_claim_that_fails_only_for_long_sequences_is_refuted():
+    assert decide(Statement((le(a, 1),), le(total(a), 500))).witness[n] > 500
+
+
+def test_an_order_between_sums_is_decided():
+    C = unspecified("C")
+    assert decide(Statement((), le(total(x) ** 2, C * total(x**2)))).verdict == "refuted"
+    assert (
+        decide(Statement((), le(total((x + y) ** 2), C * total(x**2 + y**2)))).verdict == "proved"
+    )
 
 
 def test_a_sum_that_may_be_empty_is_not_taken_to_be_positive():
