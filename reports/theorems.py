@@ -76,7 +76,7 @@ def theorems(members: list[ClaimRecord], claims: Claims) -> list[Theorem]:
     Where no id names a theorem, they are the main claims that have premises and are none.
     """
     main = [claim for claim in members if _THEOREM_ID.fullmatch(claim.id)]
-    main.sort(key=lambda claim: [int(number) for number in re.findall(r"\d{1,9}", claim.id)])
+    main.sort(key=lambda c: [int(number) for number in re.findall(r"\d{1,9}", c.id)] or [10**9])
     if not main:
         used = {name for claim in claims.values() for name in (*claim.uses, claim.repair)}
         main = [c for c in members if c.id.count("/") == 1 and c.uses and c.id not in used]

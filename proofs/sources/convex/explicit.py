@@ -37,7 +37,7 @@ TEST = [(r"A test: on two points the fit interpolates, so its risk is $\sigma^2$
 
 step = fit - alpha
 projection = added(
-    "convex/explicit/projection",
+    "convex/theorem-explicit/projection",
     r"At one design point, for the fit $\theta$ to $\mu + \xi$ and any $\alpha$. The sum of the "
     "last two terms over the design is called $G$.",
     printed=eq(
@@ -48,7 +48,7 @@ projection = added(
 )
 
 oracle = added(
-    "convex/explicit/blocks",
+    "convex/theorem-explicit/blocks",
     rf"The risk at any truth, convex or not, on any design. {PIECES}, of sizes $m_j$.",
     printed=le(risk, distance**2 + kept(sigma**2 / n) * kept(dimensions)),
     check=Holds(
@@ -69,7 +69,7 @@ oracle = added(
 )
 
 concavity = added(
-    "convex/explicit/concavity",
+    "convex/theorem-explicit/concavity",
     "Equal blocks are the worst.",
     printed=le(Sum(log(1 + sizes[j]), (j, 1, k)), k * log(1 + n / k)),
     given=[eq(Sum(sizes[j], (j, 1, k)), n)],
@@ -82,7 +82,7 @@ def variance(argument: Formula = 1 + n / k) -> Formula:
 
 
 theorem = added(
-    "convex/explicit/risk",
+    "convex/theorem-explicit",
     f"The risk at any truth, convex or not, on any design, in Gaussian noise. {PIECES}.",
     printed=le(risk, distance**2 + variance()),
     check=Holds(
@@ -96,7 +96,7 @@ theorem = added(
 )
 
 usual_form = added(
-    "convex/explicit/usual-form",
+    "convex/theorem-explicit/usual-form",
     r"The same in the form of Theorem 2.3, with $k \log$ where that has $k^{5/4} \log^{5/4}$.",
     printed=le(risk, distance**2 + variance(E * n / k)),
     given=[k <= n],
@@ -106,7 +106,7 @@ usual_form = added(
 nearby = quantity(r"\mathbb{E}_\phi \ell^2(\hat\phi_{ls}, \phi)")
 from_nearby = quantity(r"\ell(\alpha, \phi)")
 neighbourhood = added(
-    "convex/explicit/neighbourhood",
+    "convex/theorem-explicit/neighbourhood",
     r"The risk at every $\phi$ within $\rho$ of $\phi_0$, and so the worst risk over $N(\phi_0)$.",
     printed=le(nearby, (rho + distance) ** 2 + variance()),
     check=Holds(
@@ -120,7 +120,7 @@ neighbourhood = added(
 
 gap = chord.printed.subs({width: 1 / k, kappa: bend})
 chords = added(
-    "convex/explicit/chords",
+    "convex/theorem-explicit/chords",
     r"If $0 \le \phi_0'' \le \kappa_2$ on $[0, 1]$, take its chords on $k$ equal cells, and lower "
     r"them by $\kappa_2/(16 k^2)$. This is their squared error at $u$ into a cell.",
     printed=le((gap - kappa2 / (16 * k**2)) ** 2, kappa2**2 / (256 * k**4)),
@@ -130,7 +130,7 @@ chords = added(
 )
 
 smooth = added(
-    "convex/explicit/smooth",
+    "convex/theorem-explicit/smooth",
     r"The risk if $0 \le \phi_0'' \le \kappa_2$ on $[0, 1]$, for every $k$.",
     printed=le(risk, chords.printed.rhs + variance()),
     check=Holds(
@@ -148,7 +148,7 @@ real_k = Rational(3, 10) * (kappa2**2 / u) ** Rational(1, 5)
 balanced = kept(Rational(12, 5)) * kept(kappa2) ** Rational(2, 5) * kept(u) ** Rational(4, 5)
 near_it = And(real_k <= k, k <= real_k + 1)
 balance = added(
-    "convex/explicit/balance",
+    "convex/theorem-explicit/balance",
     "The two terms, at a whole $k$ that nearly minimises their sum.",
     printed=le(chords.printed.rhs + FACTOR * k * u, balanced + FACTOR * u),
     given=[*near_it.args],
@@ -157,7 +157,7 @@ balance = added(
 
 level = sigma**2 * log(1 + n) / n
 rate = added(
-    "convex/explicit/rate",
+    "convex/theorem-explicit/rate",
     r"If $0 \le \phi_0'' \le \kappa_2$ on $[0, 1]$, the risk has the logarithm to the power 4/5, "
     "where Theorem 2.2 has the whole of it.",
     printed=le(risk, balanced.subs(u, level) + FACTOR * level),

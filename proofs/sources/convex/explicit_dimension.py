@@ -24,7 +24,7 @@ mean_Q = quantity(r"\mathbb{E} Q_m")
 largest = quantity(r"\mathbb{E} \max_j (Q_j + Q'_{m-j})")
 
 gain = Definition(
-    "convex/explicit/gain",
+    "convex/theorem-explicit/gain",
     r"The gain of a cone $K$ is the squared norm of the projection on it of standard normals "
     r"$\xi$. $\delta(m)$ is the mean gain of the convex sequences on $m$ given points, and $Q_m$ "
     "is the gain of the nonnegative increasing ones.",
@@ -34,7 +34,7 @@ gain = Definition(
 
 above, below = Max(v, 0), Max(-v, 0)
 signs = added(
-    "convex/explicit/signs",
+    "convex/theorem-explicit/signs",
     "Each term of a gain splits between the positive and the negative part of $v$.",
     printed=eq(
         2 * xi * v - v**2, kept(2 * xi * above - above**2) + kept(-2 * xi * below - below**2)
@@ -43,7 +43,7 @@ signs = added(
 )
 
 cycles = added(
-    "convex/explicit/cycles",
+    "convex/theorem-explicit/cycles",
     "The blocks of the isotonic fit to $m$ independent normals, with their sums, are distributed "
     "as the cycles of a uniform random permutation, with theirs. The number of cycles is a sum of "
     r"independent trials with chances $1/i$, for $i \le m$.",
@@ -58,7 +58,7 @@ PER_CYCLE = (
 )
 
 half = added(
-    "convex/explicit/cycle-mean",
+    "convex/theorem-explicit/cycle-mean",
     "What one cycle adds to the mean.",
     lead=r"\mathbb{E} Z_+^2 =",
     printed=Rational(1, 2),
@@ -66,7 +66,7 @@ half = added(
 )
 
 factor = added(
-    "convex/explicit/cycle-moment",
+    "convex/theorem-explicit/cycle-moment",
     "What one cycle multiplies the exponential moment by.",
     lead=r"\mathbb{E} e^{3 Z_+^2 / 8} =",
     printed=Rational(3, 2),
@@ -74,7 +74,7 @@ factor = added(
 )
 
 moment = added(
-    "convex/explicit/moment",
+    "convex/theorem-explicit/moment",
     r"The product over the trials, which is $\mathbb{E} e^{3 Q_j / 8}$, grows as a square root.",
     printed=le(Product(1 + (factor.printed - 1) / i, (i, 1, j)), sqrt(1 + 4 * j / 3)),
     check=Holds(),
@@ -83,21 +83,21 @@ moment = added(
 
 root = moment.printed.rhs
 turns = added(
-    "convex/explicit/turns",
+    "convex/theorem-explicit/turns",
     "The sum of those moments over the places $j$ of the turn.",
     printed=le(Sum(root * root.subs(j, m - j), (j, 0, m)), (m + 1) * (1 + 2 * m / 3)),
     check=Holds(),
 )
 
 logarithms = added(
-    "convex/explicit/logarithms",
+    "convex/theorem-explicit/logarithms",
     "One logarithm covers the two means and the maximum.",
     printed=le(2 * half.printed * harmonic(m) + log(turns.printed.rhs) / t, FACTOR * log(1 + m)),
     check=Holds(),
 )
 
 dimension = added(
-    "convex/explicit/dimension",
+    "convex/theorem-explicit/dimension",
     "The statistical dimension of the convex cone, on any $m$ distinct points.",
     printed=le(delta, logarithms.printed.rhs),
     check=Holds(

@@ -74,7 +74,7 @@ def _simulated(claim: Claim, context: Context) -> Study:
 
 
 closed_form = added(
-    "convex/explicit/risk-simulated",
+    "convex/theorem-explicit/simulated",
     f"The LSE's risk is under the explicit bound, {SCOPE}.",
     printed=explicit.theorem.printed,
     check=Simulated(_derived),
@@ -82,7 +82,7 @@ closed_form = added(
 )
 
 simulated_delta = added(
-    "convex/explicit/simulated-delta",
+    "convex/theorem-explicit/simulated-delta",
     rf"With each $\delta$ simulated, the bound is far tighter. It holds {SCOPE}.",
     printed=explicit.oracle.printed,
     check=Simulated(_simulated),
@@ -130,7 +130,7 @@ def _sandwich(claim: Claim, context: Context) -> Study:
 
 
 both_sides = added(
-    "convex/explicit/sandwich",
+    "convex/theorem-explicit/sandwich",
     r"For $\phi_0 = x^2$, $x_i = i/n$, $\sigma = 0.1$ and $n$ from $10^2$ to $10^4$ ($10^5$ at "
     r"full depth), the LSE's worst risk at $\phi_0$ and at the vertices of the ladder lies between "
     r"the lowered cube's bound and this one, with $\delta$ simulated.",
@@ -162,7 +162,7 @@ def _cycles(claim: Claim, context: Context) -> Study:
 
 
 cycles = added(
-    "convex/explicit/cycles-simulated",
+    "convex/theorem-explicit/cycles-simulated",
     "The mean that the cited law implies, for $m$ = 1, 3, 30 and 300.",
     lead=r"\mathbb{E} Q_m =",
     printed=explicit_dimension.half.printed * harmonic(m),
