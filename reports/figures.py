@@ -18,12 +18,18 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
 from riskbounds.estimators.core.errors import InputError
+from riskbounds.reports.text import one_line
 from riskbounds.verify.records import Figure, Series, Values
 
 MAX_POINTS = 12_000
 MAX_MARKERS = 3000
 CALENDAR = (-719_162, 2_932_896.99)  # The days from 1970 that matplotlib can name.
 WIDTH, HEIGHT, FONT = 380, 250, 11  # In points. At a phone's width the type stays near 10 px.
+ROW = 26
+_NAME = (
+    f'<text x="{{:.1f}}" y="{{:.1f}}" font-size="{FONT}" stroke="#fff" stroke-width="3" '
+    'paint-order="stroke">{}</text>'
+)
 # Okabe and Ito's colours, less the pale yellow. Dashes and markers repeat their message.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#222222", "#e69f00", "#56b4e9")
 _SOLID = ((), (7, 1.5), (1, 1), (5, 1, 1, 1), (3, 1), (7, 1, 1, 1, 1, 1))
@@ -66,11 +72,11 @@ class Drawing(NamedTuple):
 
 def draw(figure: Figure, name: str) -> Drawing:
     """The plot and its legend's entries. `name` must differ between the figures of a page."""
-    looks = _looks(figure.series)
+    looks, height = _looks(figure.series), _height(figure)
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
     settings: Any = defaults | _STYLE | {"svg.hashsalt": name}
     with matplotlib.rc_context(settings):
-        canvas = matplotlib.figure.Figure(figsize=(WIDTH / 72, HEIGHT / 72))
+        canvas = matplotlib.figure.Figure(figsize=(WIDTH / 72, height / 72))
         axes = canvas.add_axes((0, 0, 1, 1))
         for series, look in zip(figure.series, looks, strict=True):
             _plot(axes, figure, series, look)
@@ -81,9 +87,24 @@ def draw(figure: Figure, name: str) -> Drawing:
         )
     body = text.getvalue().partition("</defs>")[2]
     body = re.sub(r' id="[\w.]+_\d+"|(?<=\n) +', "", body)
-    svg = Markup(f'<svg class="plot" viewBox="0 0 {WIDTH} {HEIGHT}" aria-hidden="true">{body}')
+    body = body.replace("</svg>", f"{_names(axes, figure)}</svg>")
+    svg = Markup(f'<svg class="plot" viewBox="0 0 {WIDTH} {height}" aria-hidden="true">{body}')
     pairs = zip(figure.series, looks, strict=True)
     return Drawing(svg, [(_swatch(s, look), s.label) for s, look in pairs if s.label])
+
+
+def _height(figure: Figure) -> int:
+    return 30 + ROW * len(figure.y_names) if figure.y_names else HEIGHT
+
+
+def _names(axes: Axes, figure: Figure) -> Markup:
+    """Each row's name, above its line. A long one keeps both its ends."""
+    box, names = axes.get_position(), Markup()
+    for row, name in enumerate(map(one_line, figure.y_names)):
+        top = _height(figure) * (1 - box.y1 + box.height * (row + 0.45) / len(figure.y_names))
+        text = name if len(name) <= 50 else f"{name[:30]}…{name[-19:]}"
+        names += Markup(_NAME).format(box.x0 * WIDTH + 3, top, text)
+    return names
 
 
 def _looks(all_series: list[Series]) -> list[Look]:
@@ -163,6 +184,10 @@ def _scale(axes: Axes, figure: Figure) -> None:
             values = [v for s in figure.series for v in (s.x if axis is axes.xaxis else s.y)]
             whole = all(value is None or value % 1 == 0 for value in values)
             axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
+    if rows := len(figure.y_names):
+        axes.set_yticks(range(rows), [""] * rows)
+        axes.set_ylim(rows - 0.25, -0.75)
+        axes.tick_params(axis="y", length=0)
     if figure.x_dates:
         axes.set_xlim(*np.clip(axes.get_xlim(), *CALENDAR))
         locator = dates.AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
@@ -173,8 +198,8 @@ def _scale(axes: Axes, figure: Figure) -> None:
     left, right = 10 + 0.64 * FONT * widest, 2 + 0.64 * FONT * overhang
     bottom = 38 if axes.xaxis.get_major_formatter().get_offset() else 22
     top = 18 if axes.yaxis.get_major_formatter().get_offset() else 8
-    width, height = WIDTH - left - right, HEIGHT - bottom - top
-    axes.set_position((left / WIDTH, bottom / HEIGHT, width / WIDTH, height / HEIGHT))
+    width, height = WIDTH - left - right, _height(figure)
+    axes.set_position((left / WIDTH, bottom / height, width / WIDTH, 1 - (bottom + top) / height))
 
 
 def _labels(axis: Axis) -> list[str]:

@@ -33,7 +33,10 @@ class Series(Struct, frozen=True):
 
 
 class Figure(Struct, frozen=True, tag="figure", tag_field="kind"):
-    """A plot. With `x_dates`, x counts seconds from 1970-01-01."""
+    """A plot. With `x_dates`, x counts seconds from 1970-01-01.
+
+    With `y_names`, y counts rows from the top, and each row bears its name.
+    """
 
     title: str
     x_label: str
@@ -43,6 +46,7 @@ class Figure(Struct, frozen=True, tag="figure", tag_field="kind"):
     log_x: bool = False
     log_y: bool = False
     x_dates: bool = False
+    y_names: list[str] = []
 
 
 class Estimate(Struct, frozen=True):

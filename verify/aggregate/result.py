@@ -16,6 +16,13 @@ from riskbounds.verify.records import AggregateResult, Figure, Interval, Series,
 MAX_LISTED = 15
 MAX_NAMED = 5
 FEWEST_TO_SCREEN = 10
+_METHODS = {
+    "select": "All on the column with the least error.",
+    "convex": "The weighted mean with the least error. It gains most, and overfits most easily.",
+    "exponential": "Each falls exponentially with its column's error, so only near ties are mixed.",
+    "star": "The best mixture of the best column with one other.",
+    "q": "As convex, but each column also pays for its own error, which favours the good ones.",
+}
 _LABEL = re.compile(r"(.*[\W_])?(id|idx|index|row|fold|no|nr|key)|(?-i:.*[a-z]I[dD])", re.I)
 
 
@@ -85,6 +92,7 @@ def select_or_combine(
             *figures,
             _risk_table(found),
             _weight_table(found, names),
+            Table("The methods", ["Method", "Its weights"], [[m, _METHODS[m]] for m in found.fits]),
             _gap_table(found, n, regime, rates),
         ],
         options=dict(options or {}),
@@ -108,6 +116,17 @@ def _listed(names: Sequence[str], columns: Sequence[int]) -> str:
     return ", ".join(f'"{names[j]}"' for j in columns[:MAX_NAMED]) + more
 
 
+def _mixture(found: Assessment, names: Sequence[str]) -> str:
+    weights = found.fits["convex"].weights
+    used = [j for j in np.argsort(-weights, kind="stable") if weights[j] > 0]
+    named = [j for j in used[:MAX_NAMED] if weights[j] >= 0.0005 or j == used[0]]
+    terms = [f'{weights[j]:.3f} × "{names[j]}"' for j in named]
+    if rest := used[len(named) :]:
+        more = "1 more column" if len(rest) == 1 else f"{len(rest):,} more columns"
+        terms.append(f"{weights[rest].sum():.2g} on {more}")
+    return " + ".join(terms)
+
+
 def _conclusion(found: Assessment, names: Sequence[str], n: int) -> str:
     best = _listed(names, [int(found.fits["select"].weights.argmax())])
     saving, risk = found.savings["convex"], found.risks["select"].value
@@ -124,7 +143,8 @@ def _conclusion(found: Assessment, names: Sequence[str], n: int) -> str:
     if found.recommendation == "combine":
         return (
             f"Combine: the convex weights lower the cross-validated squared error {change}, or "
-            f"{100 * saving.value / risk:.3g}%, against selecting the best column, {best}."
+            f"{100 * saving.value / risk:.3g}%, against selecting the best column, {best}. "
+            f"Use {_mixture(found, names)}."
         )
     if found.recommendation == "select":
         return (
@@ -134,7 +154,7 @@ def _conclusion(found: Assessment, names: Sequence[str], n: int) -> str:
     return (
         f"The data cannot tell whether to combine or to select {best}: combining "
         f"{'lowers' if saving.value >= 0 else 'raises'} the cross-validated squared error of "
-        f"{risk:.3g} {change}, which could be chance."
+        f"{risk:.3g} {change}, which could be chance. The mixture is {_mixture(found, names)}."
     )
 
 
@@ -186,20 +206,23 @@ def _remarks(found: Assessment, names: Sequence[str], y: Array, command_line: bo
 
 
 def _figure(found: Assessment, names: Sequence[str]) -> Figure:
-    risks = np.sort(found.columns)[:100].tolist()
-    ends: list[float | None] = [1.0, float(len(risks))]
+    best = np.argsort(found.columns, kind="stable")[:MAX_LISTED]
+    risks = found.columns[best].tolist()
+    ends: list[float | None] = [-1.0, float(len(best))]
     lines = [
-        Series(f"{method}, cross-validated", ends, [found.risks[method].value] * 2, "dashed")
+        Series(f"{method}, cross-validated", [found.risks[method].value] * 2, ends, "dashed")
         for method in ("select", "convex")
     ]
-    shown = "" if len(risks) == len(names) else f" Only the best {len(risks)} are drawn."
+    shown = "" if len(best) == len(names) else f" Only the best {len(best)} columns are drawn."
     return Figure(
         "The columns, selection and the convex mixture",
-        "Column, from the best",
         "Mean squared error",
-        [Series("Single columns", list(range(1, len(risks) + 1)), risks, "markers"), *lines],
-        "Selection lies above the best column when the winner changes from fold to fold." + shown,
-        log_y=risks[-1] > 20 * risks[0] and found.risks["convex"].value > 1e-9 * risks[0] > 0,
+        "",
+        [Series("Single columns", risks, list(range(len(best))), "markers"), *lines],
+        "Selection errs more than the best column when the winner changes from fold to fold."
+        + shown,
+        log_x=risks[-1] > 20 * risks[0] and found.risks["convex"].value > 1e-9 * risks[0] > 0,
+        y_names=[names[j] for j in best],
     )
 
 

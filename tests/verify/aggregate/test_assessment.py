@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from scipy.optimize import nnls
 
+from riskbounds.reports.figures import draw
 from riskbounds.verify.aggregate.assessment import assess
 from riskbounds.verify.aggregate.result import select_or_combine
 
@@ -174,3 +175,11 @@ def test_a_suspect_column_with_weight_is_named_in_the_conclusion_and_first_in_it
     assert result.weights["convex"]["error"] > 0.05
     assert 'of the weight is on "error"' in result.conclusion
     assert 'the mean: "error"' in result.notes[0]
+
+
+def test_the_conclusion_gives_the_weights_and_the_plot_names_the_columns():
+    y = np.sin(np.arange(50.0))
+    result = select_or_combine(np.c_[y + 3, y - 1], y, ["<b>high", "$low$"])
+    assert 'Use 0.750 × "$low$" + 0.250 × "<b>high".' in result.conclusion
+    svg = draw(result.exhibits[0], "plot").svg
+    assert svg.index(">$low$</text>") < svg.index(">&lt;b&gt;high</text>")
