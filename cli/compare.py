@@ -14,8 +14,11 @@ DRAWS = "draws.nc"
 @click.command("compare")
 @options.x
 @options.y
+@options.controls
+@options.weight
 @options.groups
 @options.shape
+@options.at
 @click.option(
     "--sampler",
     type=click.Choice(["gibbs", "pymc"], case_sensitive=False),
@@ -32,8 +35,11 @@ def command(
     table: options.TableFile,
     x: str | None,
     y: str | None,
+    controls: tuple[str, ...],
+    weight: str | None,
     groups: str | None,
     shape: str,
+    at: tuple[str, ...],
     sampler: str,
     seed: int,
     jobs: int,
@@ -46,21 +52,29 @@ def command(
     are saved as curves.csv, and the posterior draws as draws.nc, for arviz.from_netcdf.
     """
     from riskbounds.cli.output.run import csv_file, output, progress
+    from riskbounds.cli.tables.places import read_places
     from riskbounds.cli.tables.read import read_sample
     from riskbounds.verify.compare import compare
 
     with output(
         "compare", out, as_json, label=table.label, inputs=[table.path], extras=[CURVES, DRAWS]
     ) as run:
-        sample = read_sample(table, x, y, groups=groups)
-        chosen = table.as_options() | {"x": sample.x_name, "y": sample.y_name, "groups": groups}
+        sample = read_sample(table, x, y, weight, groups, controls)
+        chosen = table.as_options() | {
+            "x": sample.x_name,
+            "y": sample.y_name,
+            "weight": weight,
+            "groups": groups,
+            "controls": list(sample.controls),
+        }
+        places = read_places(at, sample, table)
         with progress("Fitting") as advance:
             result, columns, spline = compare(
-                sample, shape, sampler, seed, jobs, chosen, advance, command_line=True
+                sample, shape, sampler, seed, jobs, chosen, advance, command_line=True, at=places
             )
         files = {CURVES: csv_file(columns)}
         if spline.draws is not None:
             from riskbounds.estimators.bayes.arviz import save_draws
 
-            files[DRAWS] = partial(save_draws, spline.draws, spline.knots)
+            files[DRAWS] = partial(save_draws, spline.draws, spline.knots, list(result.controls))
         run.save(result, files)

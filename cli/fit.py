@@ -12,14 +12,12 @@ FITTED = "fitted.csv"
 @click.command("fit")
 @options.x
 @options.y
-@click.option("--weight", metavar="COL", help="A column of weights, none of them negative.")
+@options.controls
+@options.weight
 @options.groups
 @options.shape
-@click.option(
-    "--monotone",
-    type=click.Choice(["increasing", "decreasing"], case_sensitive=False),
-    help="Make the curve monotone as well.",
-)
+@options.monotone
+@options.at
 @options.table
 @options.out
 @options.as_json
@@ -27,10 +25,12 @@ def command(
     table: options.TableFile,
     x: str | None,
     y: str | None,
+    controls: tuple[str, ...],
     weight: str | None,
     groups: str | None,
     shape: str,
     monotone: str | None,
+    at: tuple[str, ...],
     out: Path | None,
     as_json: bool,
 ) -> None:
@@ -40,18 +40,21 @@ def command(
     their 95% band are saved as fitted.csv.
     """
     from riskbounds.cli.output.run import csv_file, output
+    from riskbounds.cli.tables.places import read_places
     from riskbounds.cli.tables.read import read_sample
     from riskbounds.verify.fit import fit
 
     with output(
         "fit", out, as_json, label=table.label, inputs=[table.path], extras=[FITTED]
     ) as run:
-        sample = read_sample(table, x, y, weight, groups)
+        sample = read_sample(table, x, y, weight, groups, controls)
         chosen = table.as_options() | {
             "x": sample.x_name,
             "y": sample.y_name,
             "weight": weight,
             "groups": groups,
+            "controls": list(sample.controls),
         }
-        result, computed = fit(sample, shape, monotone, chosen, command_line=True)
+        places = read_places(at, sample, table)
+        result, computed = fit(sample, shape, monotone, chosen, command_line=True, at=places)
         run.save(result, {FITTED: csv_file(sample.columns(**computed))})

@@ -107,6 +107,25 @@ shape = click.option(
 groups = click.option(
     "--groups", metavar="COL", help="A column that labels repeated measures of one subject."
 )
+weight = click.option("--weight", metavar="COL", help="A column of weights, none of them negative.")
+monotone = click.option(
+    "--monotone",
+    type=click.Choice(["increasing", "decreasing"], case_sensitive=False),
+    help="Make the curve monotone as well.",
+)
+controls = click.option(
+    "--control",
+    "controls",
+    multiple=True,
+    metavar="COL",
+    help="A column of numbers or text that enters linearly. Repeat it for each.",
+)
+at = click.option(
+    "--at",
+    multiple=True,
+    metavar="X",
+    help="Give the curve and its slope at this x, with intervals. Repeat it for each.",
+)
 x = click.option("--x", metavar="COL", help="The column of x: numbers or dates.")
 y = click.option(
     "--y", metavar="COL", help="The column of y. With two numeric columns, neither is needed."

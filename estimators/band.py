@@ -16,12 +16,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
+from riskbounds.estimators.answers import Answers, tilted
 from riskbounds.estimators.convex.fit import ConvexFit
-from riskbounds.estimators.core.errors import InputError, NoInterval
-from riskbounds.estimators.core.inputs import Floats, as_vector
+from riskbounds.estimators.core.errors import NoInterval
+from riskbounds.estimators.core.inputs import Floats, Indices, as_vector, check_level
 from riskbounds.estimators.core.polyline import polyline
-from riskbounds.estimators.core.rows import prepare
+from riskbounds.estimators.core.rows import Rows, prepare
 from riskbounds.estimators.noise import Noise, VarianceFunction, estimate_noise
+from riskbounds.estimators.noise.effects import corners, estimate_effects
 from riskbounds.estimators.pieces import Lines, piece_lines
 
 # Level: critical value, when σ is known.
@@ -40,6 +42,10 @@ CRITICAL = {
 }
 # The other side has no such bias, and needs only the normal quantile.
 UNBIASED = 1.96 / CRITICAL[0.95]
+# A slope's critical value over the curve's.
+SLOPE = 1.3
+# Level: critical value for the place of the minimum.
+LOWEST = {0.0: 0.0, 0.5: 0.2, 0.8: 0.37, 0.9: 0.49, 0.95: 0.61, 0.99: 0.86, 1.0: 1.5}
 # Each piece is drawn in this many parts.
 PARTS = 8
 
@@ -49,9 +55,14 @@ class Band(NamedTuple):
 
     At `nodes`, the curve is `centre`, and the truth may lie `below` or `above` it by so much for
     each unit of the critical value, and beyond that by the `sag`. All are straight between nodes.
+    The slope of each piece has the standard error `slope_errors`, and the `depths` of its sag.
     `noise_level` is σ; NaN if the fit leaves no residual to estimate it from.
     """
 
+    knots: Floats
+    values: Floats
+    slope_errors: Floats
+    depths: Floats
     nodes: Floats
     centre: Floats
     below: Floats
@@ -63,13 +74,7 @@ class Band(NamedTuple):
 
     def interval(self, x: ArrayLike, level: float = 0.95) -> Floats:
         """Lower and upper bounds for the curve, of shape (n, 2); NoInterval if there are none."""
-        if not 0 < level < 1:
-            raise InputError(f"level must lie between 0 and 1, such as 0.95, but is {level}.")
-        if np.isnan(self.noise_level):
-            raise NoInterval(
-                "The interval cannot be estimated: the fit passes through every row, which "
-                "leaves nothing to measure the noise by. It needs more rows, or repeated ones."
-            )
+        self._check(level)
         x = as_vector(x, "x")
         if len(self.nodes) == 1 and (x != self.nodes[0]).any():
             raise NoInterval(
@@ -83,6 +88,37 @@ class Band(NamedTuple):
             polyline(self.nodes, edge, x, out)
         return bounds.T
 
+    def slope_bounds(self, pieces: Indices, x: Floats, level: float) -> Floats:
+        """Deng, Han and Sen's pivot for the slope, and the slope of any sag."""
+        self._check(level)
+        lengths = np.diff(self.knots)[pieces]
+        slopes = np.diff(self.values)[pieces] / lengths
+        half = SLOPE * critical_value(level, self.freedom) * self.slope_errors[pieces]
+        t = ((x - self.knots[pieces]) / lengths).clip(0, 1)
+        sag = self.depths[pieces] * 4 * (1 - 2 * t) / lengths
+        return np.array([slopes - half + sag.clip(max=0), slopes + half + sag.clip(min=0)])
+
+    def lowest_bounds(self, sign: float, slope: float, level: float) -> tuple[float, float]:
+        """Their pivot for the minimiser: its error over the distance between the knots beside it.
+
+        It needs no noise level, so it holds under unequal and serial noise too.
+        """
+        self._check(level)
+        knots, heights = self.knots, tilted(self.knots, self.values, sign, slope)
+        first, last = np.flatnonzero(heights == heights.min())[[0, -1]]
+        beside = np.pad(knots, 1, "reflect", reflect_type="odd")
+        reach = np.interp(level, list(LOWEST), list(LOWEST.values()))
+        reach *= beside[last + 2] - beside[first]
+        return knots[first] - reach, knots[last] + reach
+
+    def _check(self, level: float) -> None:
+        check_level(level)
+        if np.isnan(self.noise_level):
+            raise NoInterval(
+                "The interval cannot be estimated: the fit passes through every row, which "
+                "leaves nothing to measure the noise by. It needs more rows, or repeated ones."
+            )
+
 
 def convex_band(
     fit: ConvexFit,
@@ -95,13 +131,27 @@ def convex_band(
     return band_around(fit.knots, fit.values, estimate_noise(prepare(x, y, sample_weight, groups)))
 
 
+def least_squares_answers(
+    knots: Floats, values: Floats, rows: Rows, noise: Noise, shape: str
+) -> Answers:
+    """All the intervals of a least-squares fit, to rows that are adjusted for their controls."""
+    noise = noise.or_misfit(knots, values)
+    band = band_around(knots, values, noise)
+    if not rows.controls:
+        return Answers(band, shape)
+    effects = estimate_effects(rows.controls, corners(knots, values, noise), noise, noise.w)
+    if len(knots) > 1:
+        band = band._replace(slope_errors=np.hypot(band.slope_errors, effects.tilts(knots)))
+    return Answers(band, shape, effects)
+
+
 def band_around(knots: Floats, values: Floats, noise: Noise) -> Band:
     """The band of the least-squares fit with these knots and values, given the rows' noise."""
     noise = noise.or_misfit(knots, values)
     lines, summary = piece_lines(knots, noise), (noise.level, noise.freedom, noise.variance)
     if len(knots) == 1:
         error = lines.error(np.zeros(1))[0]
-        return Band(knots, values, error, error, np.zeros(1), *summary)
+        return Band(knots, values, error, error, knots, values, error, error, np.zeros(1), *summary)
     span, lengths = knots[-1] - knots[0], np.diff(knots)
     shares = np.maximum(lengths / span, 1e-100)
     t = np.tile(np.linspace(0, 1, PARTS + 1), (len(lengths), 1))
@@ -117,21 +167,22 @@ def band_around(knots: Floats, values: Floats, noise: Noise) -> Band:
     )
     errors = lines.error(t)
     below = above = _joined(errors, np.maximum(errors[:-1, -1], errors[1:, 0]), outer)
-    sag = np.zeros(len(nodes))
+    sag, depths = np.zeros(len(nodes)), np.zeros(len(lengths))
     if len(knots) > 2:
         bends = 2 * np.diff(np.diff(values * noise.y_scale) / shares) / (shares[1:] + shares[:-1])
         depths = _hidden_depths(abs(bends), shares, lines, noise.y_scale)
         sag = _joined(depths[:, None] * 4 * t * (1 - t), 0.0, 0 * far)
         above = UNBIASED * _joined(errors, np.minimum(errors[:-1, -1], errors[1:, 0]), outer)
         if bends @ (shares[1:] + shares[:-1]) > 0:
-            sag = -sag
+            sag, depths = -sag, -depths
         else:
             below, above = above, below
     below, above = noise.stretch(nodes, np.minimum(below, above)) * [below, above]
     kept = np.append(True, np.diff(nodes) > 0)
     columns = (nodes, polyline(knots, values, nodes), below, above, sag)
     nodes, centre, below, above, sag = (column[kept] for column in columns)
-    return Band(nodes, centre, below, above, sag, *summary)
+    slope_errors = lines.unit * np.sqrt(lines.covariance[2]) / lengths
+    return Band(knots, values, slope_errors, depths, nodes, centre, below, above, sag, *summary)
 
 
 def _hidden_depths(bends: Floats, shares: Floats, lines: Lines, y_scale: float) -> Floats:

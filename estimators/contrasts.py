@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from scipy.special import fdtrc, ndtr, ndtri, owens_t, stdtr
 
 from riskbounds.estimators.convex.fit import convex_regression
+from riskbounds.estimators.core.controls import Terms
 from riskbounds.estimators.core.inputs import Floats, Indices
 from riskbounds.estimators.core.jit import vector_kernel
 from riskbounds.estimators.noise import Noise
+from riskbounds.estimators.noise.effects import Effects
 from riskbounds.estimators.noise.groups import TRUST
 from riskbounds.estimators.noise.variance import bin_edges
 
@@ -57,9 +59,14 @@ class Chain(NamedTuple):
 
 
 class Contrasts:
-    """Chains of contrasts between the means of bins of rows."""
+    """Chains of contrasts between the means of bins of rows.
 
-    def __init__(self, noise: Noise) -> None:
+    If y was adjusted for `terms`, the error in their `effects` adds to each contrast's variance.
+    """
+
+    def __init__(
+        self, noise: Noise, terms: Terms | None = None, effects: Effects | None = None
+    ) -> None:
         edges = bin_edges(noise.x, min(BINS, len(noise.x)), STEPS)
         self.means = Means(*_bin_means(noise.x, noise.y, noise.precision, noise.residuals, edges))
         self.serial, self._groups = noise.serial, noise.groups
@@ -69,9 +76,15 @@ class Contrasts:
         tails = 2 + 6 / max(noise.kurtosis - 3, 1e-9)
         most = MOST_TRUST if noise.variance.constant else TREND_TRUST
         self._trust = min(tails, most, max(noise.residual_freedom, 1e-3) / 2)
+        self._adjustment = np.zeros((len(edges) - 1,) * 2)
+        if not (noise.groups or terms):
+            return
+        cells = np.arange(len(edges) - 1).repeat(np.diff(edges))
+        share = noise.precision / self.means.precision[cells]
+        if terms and effects and not np.isnan(noise.level):
+            means = Terms.cells(cells).cross(share, terms)
+            self._adjustment = noise.sigma_squared * means @ effects.covariance @ means.T
         if noise.groups:
-            cells = np.arange(len(edges) - 1).repeat(np.diff(edges))
-            share = noise.precision / self.means.precision[cells]
             errors = share / np.sqrt(noise.precision)
             tables = (
                 noise.groups.totals(v, cells) for v in (errors, share * noise.residuals, errors**2)
@@ -122,9 +135,12 @@ class Contrasts:
         self, contrasts: Floats, misfit: Floats, leverage: Floats
     ) -> tuple[Floats, Floats]:
         """Each contrast's variance and its degrees of freedom."""
-        if self._groups:
-            return self._by_groups(contrasts)
-        return self._by_rows(contrasts, misfit, leverage)
+        variance, freedom = (
+            self._by_groups(contrasts)
+            if self._groups
+            else self._by_rows(contrasts, misfit, leverage)
+        )
+        return variance + ((contrasts @ self._adjustment) * contrasts).sum(1).clip(0), freedom
 
     def _by_rows(
         self, contrasts: Floats, misfit: Floats, leverage: Floats

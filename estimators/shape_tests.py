@@ -15,8 +15,9 @@ from numpy.typing import ArrayLike
 from riskbounds.estimators.contrasts import Chain, Contrasts
 from riskbounds.estimators.convex.fit import DIRECTIONS, SHAPES
 from riskbounds.estimators.core.inputs import check_choice
-from riskbounds.estimators.core.rows import prepare
+from riskbounds.estimators.core.rows import Rows, prepare
 from riskbounds.estimators.noise import Noise, estimate_noise
+from riskbounds.estimators.noise.effects import Effects
 from riskbounds.estimators.noise.serial import Serial
 
 FALSE_ALARM = 0.01
@@ -64,9 +65,9 @@ class ShapeTests:
         self._contrasts = Contrasts(estimate_noise(prepare(x, y, sample_weight, groups)))
 
     @classmethod
-    def from_noise(cls, noise: Noise) -> Self:
-        """The tests, for a caller that has the noise of the rows already."""
-        return cls._of(Contrasts(noise))
+    def from_noise(cls, rows: Rows, noise: Noise, effects: Effects | None) -> Self:
+        """The tests on rows that are adjusted by these effects, and whose noise is known."""
+        return cls._of(Contrasts(noise, rows.controls.terms if rows.controls else None, effects))
 
     @classmethod
     def _of(cls, contrasts: Contrasts) -> Self:

@@ -6,14 +6,14 @@ import numpy as np
 
 from riskbounds.estimators.core.inputs import Floats
 from riskbounds.estimators.shape_tests import ShapeCheck
-from riskbounds.verify.sample import MAX_DRAWN
+from riskbounds.verify.sample import DAY, MAX_DRAWN
 
 
 def grid(x: Floats, dates: bool, *marks: Floats) -> Floats:
     """Even steps over sorted x (in whole days or seconds, for dates), and the marks, thinned."""
     even = np.linspace(x[0], x[-1], 201)
     if dates:
-        unit = 1 if (x % 86_400).any() else 86_400
+        unit = 1 if (x % DAY).any() else DAY
         even = (np.round(even / unit) * unit).clip(x[0], x[-1])
     thinned = [places[:: math.ceil(len(places) / MAX_DRAWN)] for places in marks]
     return np.unique(np.concatenate([even, *thinned]))

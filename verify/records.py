@@ -167,35 +167,63 @@ class Knot(Struct, frozen=True):
     y: float
 
 
-class FitResult(Result, frozen=True, kw_only=True, tag="fit"):
-    """`p_linear` tests a straight line against the shape; `better_shape` is set on a misfit."""
-
-    n: int
-    left_out: int = 0
-    rss: float
-    knots: list[Knot]
-    optimality_gap: float
-    noise: float | None = None
-    p_linear: float | None = None
-    better_shape: str | None = None
-
-
-class CompareResult(Result, frozen=True, kw_only=True, tag="compare"):
-    """`cv_difference` is each model's error minus the straight line's, paired by row."""
-
-    n: int
-    left_out: int = 0
-    cv_error: dict[str, Estimate]
-    cv_difference: dict[str, Estimate] = {}
-    probability_linear: float | None
-    diagnostics: dict[str, float | None]
-    better_shape: str | None = None
-
-
 class Interval(Struct, frozen=True):
     estimate: float | None
     low: float | None
     high: float | None
+
+
+class Point(Struct, frozen=True):
+    """The curve and its slope at x, at the controls' averages. For dates the slope is per day."""
+
+    x: int | float | str
+    curve: Interval
+    slope: Interval
+
+
+class Optimum(Struct, frozen=True):
+    """Where a curve is least, or greatest. It is `inside` if its interval reaches neither end."""
+
+    estimate: int | float | str
+    low: int | float | str | None
+    high: int | float | str | None
+    inside: bool
+
+
+class CurveResult(Result, frozen=True, kw_only=True):
+    """A prediction is the curve through `knots`, plus each term times its estimate in `controls`.
+
+    `levels` has each control's column: None for numbers, which are one term of that name; or its
+    levels, of which each but the first is a term such as "region=south".
+    `better_shape` is set on a misfit.
+    """
+
+    n: int
+    left_out: int = 0
+    knots: list[Knot] = []
+    controls: dict[str, Interval] = {}
+    levels: dict[str, list[str] | None] = {}
+    at: list[Point] = []
+    optimum: Optimum | None = None
+    better_shape: str | None = None
+
+
+class FitResult(CurveResult, frozen=True, kw_only=True, tag="fit"):
+    """`p_linear` tests a straight line against the shape."""
+
+    rss: float
+    optimality_gap: float
+    noise: float | None = None
+    p_linear: float | None = None
+
+
+class CompareResult(CurveResult, frozen=True, kw_only=True, tag="compare"):
+    """The curve is the spline. `cv_difference` is each model's error minus the line's, paired."""
+
+    cv_error: dict[str, Estimate]
+    cv_difference: dict[str, Estimate] = {}
+    probability_linear: float | None
+    diagnostics: dict[str, float | None]
 
 
 class AggregateResult(Result, frozen=True, kw_only=True, tag="aggregate"):

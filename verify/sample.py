@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from riskbounds.verify.records import Figure, Series
 
 MAX_DRAWN = 2000
+DAY = 86_400
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +18,7 @@ class Sample:
     """Complete rows. With `x_dates`, x counts seconds from 1970-01-01.
 
     Rows with the same label in `groups` may be correlated.
+    Each column of `controls`, of numbers or text, enters linearly.
     `x_origin` has been taken off x, where floats would have lost its last digits.
     `notes` says how the table was read, and `lines` where each row stands in it.
     """
@@ -25,6 +27,7 @@ class Sample:
     y: NDArray[np.float64]
     weights: NDArray[np.float64] | None = None
     groups: NDArray[Any] | None = None
+    controls: dict[str, NDArray[Any]] = field(default_factory=dict)
     x_name: str = "x"
     y_name: str = "y"
     groups_name: str = ""
@@ -33,6 +36,15 @@ class Sample:
     left_out: int = 0
     notes: list[str] = field(default_factory=list)
     lines: NDArray[np.integer] | None = None
+
+    @property
+    def slope_unit(self) -> int:
+        """The change in x for which slopes are given."""
+        return DAY if self.x_dates else 1
+
+    @property
+    def slope_name(self) -> str:
+        return "slope per day" if self.x_dates else "slope"
 
     def drawn(self) -> NDArray[np.intp]:
         """The rows for a figure: all, or a fixed random choice of MAX_DRAWN."""
@@ -50,10 +62,8 @@ class Sample:
 
     def label(self, x: float) -> str:
         """One value of x, for a sentence."""
-        given = self.as_given(np.array([x]))[0]
-        if self.x_dates:
-            return str(np.datetime_as_string(given, unit="auto"))
-        return str(given) if self.x_origin else f"{given:.10g}"
+        [given] = self.as_plain(np.array([x]))
+        return str(given) if self.x_dates or self.x_origin else f"{given:.10g}"
 
     def columns(self, **computed: Any) -> dict[str, Any]:
         """The rows used and `computed` values for them, by name, for a CSV file."""
@@ -63,14 +73,29 @@ class Sample:
         named = {"line": self.lines, x_name: self.as_given(self.x), y_name: self.y} | ours
         return {name: column for name, column in named.items() if column is not None}
 
+    def expressible(self, x: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Increasing x or, if the table counts whole days or ticks, those next to each."""
+        if not (step := self._step()):
+            return x
+        return np.unique(step * np.append(np.floor(x / step), np.ceil(x / step)))
+
+    def _step(self) -> int:
+        if not self.x_dates:
+            return int(2**53 < abs(self.x_origin) < 2**62)
+        return 0 if self.x_origin or (self.x % DAY).any() else DAY
+
+    def as_plain(self, x: NDArray[np.float64]) -> list[Any]:
+        """`as_given`, for a record: a date is in ISO 8601."""
+        given = self.as_given(x)
+        return list((np.datetime_as_string(given, unit="auto") if self.x_dates else given).tolist())
+
     def as_given(self, x: NDArray[np.float64]) -> NDArray[Any]:
         """Values of x as the table gave them: numbers, or dates."""
         origin = self.x_origin
         if not self.x_dates:
-            whole = 2**53 < abs(origin) < 2**62
-            return origin + np.round(x).astype(np.int64) if whole else float(origin) + x
-        if not origin and not (self.x % 86_400).any():
-            return np.floor(x / 86_400).astype("datetime64[D]")
+            return origin + np.round(x).astype(np.int64) if self._step() else float(origin) + x
+        if self._step() and not (x % DAY).any():
+            return (x / DAY).astype("datetime64[D]")
         # Floats hold nanoseconds for some days, and 64 bits hold them for some centuries.
         fine = 0 < abs(origin) < 9e9 and np.ptp(self.x) < 1e6
         since = np.round(x * 1e9).astype("m8[ns]") if fine else np.round(x * 1e6).astype("m8[us]")

@@ -40,13 +40,25 @@ def read_sample(
     y: str | None = None,
     weight: str | None = None,
     groups: str | None = None,
+    controls: Sequence[str] = (),
 ) -> Sample:
-    """The complete rows of two columns, with weights and groups if named. x may hold dates."""
-    grid = read_grid(table, [name for name in (x, y, weight, groups) if name is not None])
+    """The complete rows of two columns, and of the others named. x may hold dates."""
+    named = [name for name in (x, y, weight, groups, *controls) if name is not None]
+    grid = read_grid(table, named)
     weights = [] if weight is None else [_find(grid, weight)]
     labels = [] if groups is None else [_find(grid, groups)]
-    used = [*_choose_axes(grid, x, y, weights + labels), *weights]
-    columns, left_out = _complete_rows(grid, used, table, used[0], labels)
+    kinds = {i: _kind(grid.columns[i]) for i in (_find(grid, name) for name in controls)}
+    used = [*_choose_axes(grid, x, y, [*weights, *labels, *kinds]), *weights]
+    for i, kind in kinds.items():
+        if i == used[1] or kind == "date":
+            what = "is y itself. Leave it out" if i == used[1] else "holds dates. Give it in days"
+            raise InputError(f"{grid.where}: the control {quoted(grid.name(i))} {what}.")
+    used += [i for i, kind in kinds.items() if kind != "text"]
+    texts = [i for i, kind in kinds.items() if kind == "text"]
+    columns, left_out = _complete_rows(grid, used, table, used[0], texts + labels)
+    cells = dict(zip(used + texts, columns, strict=False))
+    if len({grid.name(i) for i in kinds}) < len(kinds):
+        raise InputError(f"{grid.where}: two of the controls have the same name. Rename one.")
     x_dates = columns[0].dtype == pl.Datetime
     columns[0], origin = _from_origin(columns[0])
     if weights and (negative := columns[2] < 0).any():
@@ -60,6 +72,7 @@ def read_sample(
         y=columns[1].to_numpy(writable=True),
         weights=columns[2].to_numpy(writable=True) if weights else None,
         groups=columns[-1].rank("dense").to_numpy() if labels else None,
+        controls={grid.name(i): cells[i].to_numpy() for i in kinds},
         groups_name=grid.name(labels[0]) if labels else "",
         x_name=grid.name(used[0]),
         y_name=grid.name(used[1]),

@@ -1,33 +1,27 @@
 """The Bayesian convex spline as a function: sample until the chains agree, then summarise."""
 
 import math
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from riskbounds.estimators.bayes.diagnostics import diagnose
+from riskbounds.estimators.bayes.draws import Draws, SplineFit
 from riskbounds.estimators.bayes.gibbs import Gibbs
 from riskbounds.estimators.bayes.posterior import Posterior, Trace
-from riskbounds.estimators.bayes.spline import Spline, build_spline
-from riskbounds.estimators.convex.fit import SHAPES, ConvexFit, convex_regression, fit_rows
-from riskbounds.estimators.core.errors import ConvergenceError, InputError, NoInterval
-from riskbounds.estimators.core.inputs import (
-    Floats,
-    Indices,
-    as_vector,
-    check_choice,
-)
-from riskbounds.estimators.core.polyline import polyline
-from riskbounds.estimators.core.rows import Rows
+from riskbounds.estimators.bayes.spline import build_spline
+from riskbounds.estimators.convex.fit import SHAPES, ConvexFit, fit_adjusted
+from riskbounds.estimators.core.controls import Controls
+from riskbounds.estimators.core.errors import ConvergenceError, InputError
+from riskbounds.estimators.core.inputs import Floats, check_choice
+from riskbounds.estimators.core.rows import Rows, arrange
 from riskbounds.estimators.noise import Noise, estimate_noise
+from riskbounds.estimators.noise.effects import corners, estimate_effects
 
 SAMPLERS = ("gibbs", "pymc")
 CHAINS = 4
 LARGEST_R_HAT = 1.01
 LEAST_SIZE = 400
-# How many times the estimated shrinkage is added to the band. Chosen by simulation at kinks.
-WIDENING = 3.0
 
 Seed = int | np.random.Generator | np.random.RandomState | np.random.SeedSequence | None
 
@@ -37,79 +31,6 @@ class Sampler(Protocol):
     most_thinning: int
 
     def sample(self, draws: int, thinning: int) -> Trace: ...
-
-
-class Draws(NamedTuple):
-    """Indexed by chain and draw, in the user's units.
-
-    `shrinkage`, and both rows of the noise's `stretch`, have one value for each knot.
-    """
-
-    curve: Floats
-    sigma: Floats
-    active_knots: Indices
-    shrinkage: Floats
-    stretch: Floats
-    diagnostics: dict[str, float]
-
-
-class SplineFit(NamedTuple):
-    """The posterior mean, `values` at `knots`. An exact fit has no spline and no draws."""
-
-    knots: Floats
-    values: Floats
-    spline: Spline | None = None
-    draws: Draws | None = None
-    noise_level: float = math.nan
-
-    def predict(self, x: ArrayLike) -> Floats:
-        """The posterior mean at x. Beyond the data its end pieces continue."""
-        return polyline(self.knots, self.values, as_vector(x, "x"))
-
-    def interval(self, x: ArrayLike, level: float = 0.95) -> Floats:
-        """Pointwise credible bounds, of shape (n, 2), widened where the prior pulls the curve."""
-        if not 0 < level < 1:
-            raise InputError(f"level must lie between 0 and 1, such as 0.95, but is {level}.")
-        draws = self.sampled("The interval")[1]
-        # A knot one range beyond each end carries the uncertainty of the end pieces' slopes.
-        span = self.knots[-1] - self.knots[0]
-        knots = np.concatenate([[self.knots[0] - span], self.knots, [self.knots[-1] + span]])
-        curves = self._continued(draws.curve.reshape(-1, len(self.knots)))
-        low, high = np.quantile(np.sort(curves.T), [(1 - level) / 2, (1 + level) / 2], axis=1)
-        mean = curves.mean(axis=0)
-        low, high = mean + np.pad(draws.stretch, ((0, 0), (1, 1)), "edge") * [
-            low - mean,
-            high - mean,
-        ]
-        pull = WIDENING * self._continued(draws.shrinkage[None])[0]
-        x = as_vector(x, "x")
-        edges = (low + np.minimum(pull, 0), high + np.maximum(pull, 0))
-        return np.column_stack([polyline(knots, edge, x) for edge in edges])
-
-    @property
-    def probability_linear(self) -> float:
-        """The share of draws with no active knot; NaN if the data cannot tell."""
-        if self.draws is None or len(self.knots) == 2:
-            return math.nan
-        return float(np.mean(self.draws.active_knots == 0))
-
-    def sampled(self, wanted: str) -> tuple[Spline, Draws]:
-        """The spline and its draws, or a NoInterval that says why `wanted` cannot be had."""
-        if self.spline is not None and self.draws is not None:
-            return self.spline, self.draws
-        if len(self.knots) == 1:
-            raise NoInterval(
-                f"{wanted} cannot be estimated from one value of x. It needs a second."
-            )
-        raise NoInterval(
-            f"{wanted} cannot be estimated: a curve of this shape passes through every row, so "
-            "the noise is unknown. It needs more rows, or repeated ones."
-        )
-
-    def _continued(self, curves: Floats) -> Floats:
-        reach = (self.knots[-1] - self.knots[0]) / np.diff(self.knots)[[0, -1]]
-        beyond = curves[:, [0, -1]] + (curves[:, [0, -1]] - curves[:, [1, -2]]) * reach
-        return np.column_stack([beyond[:, 0], curves, beyond[:, 1]])
 
 
 def fit_spline(
@@ -124,7 +45,7 @@ def fit_spline(
 ) -> SplineFit:
     """The fit of `BayesianConvexSpline`, without scikit-learn. `jobs` is for PyMC's chains.
 
-    A caller that has the rows' least-squares fit or their noise can pass them.
+    A caller that has adjusted the rows passes their least-squares fit, and may pass their noise.
     """
     check_choice(shape, "shape", SHAPES)
     check_choice(sampler, "sampler", SAMPLERS)
@@ -132,15 +53,24 @@ def fit_spline(
     if not isinstance(draws, int | np.integer) or draws < 500 or draws % 2:
         raise InputError(f"draws must be an even number of at least 500, but is {draws!r}.")
     rng = _generator(random_state)
-    x, y = rows.x, rows.y
-    pilot, noise = pilot or fit_rows(rows, shape), noise or estimate_noise(rows)
-    if x[0] == x[-1] or abs(noise.about(pilot.knots, pilot.values)).max() <= noise.rounding:
-        return SplineFit(pilot.knots, pilot.values)  # The posterior collapses on this curve.
+    if pilot is None:
+        rows, pilot = fit_adjusted(rows, shape)
+    noise = (noise or estimate_noise(rows)).or_misfit(pilot.knots, pilot.values)
+    scatter = (noise.level, noise.freedom, noise.variance)
+    x, controls = rows.x, rows.controls
+    effects = None
+    if controls:
+        bends = corners(pilot.knots, pilot.values, noise)
+        effects = estimate_effects(controls, bends, noise, noise.precision)
+    exact = abs(noise.about(pilot.knots, pilot.values)).max() <= noise.rounding
+    if x[0] == x[-1] or exact or math.isnan(noise.level):  # The posterior collapses on this curve.
+        return SplineFit(pilot.knots, pilot.values, *scatter, effects)
 
-    noise = noise.or_misfit(pilot.knots, pilot.values)
     if not noise.variance.constant:
-        pilot = convex_regression(x, y, noise.precision, shape)
-    spline = build_spline(y, noise, pilot, 1.0 if shape == "convex" else -1.0)
+        weighted = arrange(x, rows.y, noise.precision)._replace(controls=controls)
+        rows, pilot = fit_adjusted(weighted, shape)
+    sign = 1.0 if shape == "convex" else -1.0
+    spline = build_spline(rows.y, noise, pilot, sign, controls.terms if controls else None)
     posterior = spline.posterior
     if sampler == "gibbs":
         chains: Sampler = Gibbs(posterior, CHAINS, rng)
@@ -155,8 +85,35 @@ def fit_spline(
     mean = spline.line + spline.unit * (trace.beta.mean(axis=(0, 1)) @ posterior.hinges)
     sigma, active = spline.noise_unit * trace.sigma, np.count_nonzero(trace.beta, axis=-1)
     shrinkage = spline.unit * posterior.shrinkage(trace)
-    drawn = Draws(curves, sigma, active, shrinkage, stretch, diagnostics)
-    return SplineFit(spline.knots, mean, spline, drawn, noise.level)
+    drawn = Draws(
+        curves, sigma, active, np.empty((*sigma.shape, 0)), shrinkage, stretch, diagnostics
+    )
+    fit = SplineFit(spline.knots, mean, *scatter, effects, spline, drawn)
+    return _with_controls(fit, rows.controls, noise, trace, rng) if rows.controls else fit
+
+
+def _with_controls(
+    fit: SplineFit, controls: Controls, noise: Noise, trace: Trace, rng: np.random.Generator
+) -> SplineFit:
+    """Draw the coefficients given each curve, and take their share out of its line."""
+    spline, draws = fit.sampled("The controls")
+    assert fit.effects
+    given = estimate_effects(controls, fit.knots[[0, -1]], noise, noise.precision)
+    drift = spline.drift[0] + trace.beta @ spline.drift[1:]
+    drift *= spline.unit / noise.level
+    errors = rng.standard_normal(drift.shape) @ np.linalg.cholesky(given.covariance).T
+    share = noise.level * given.local_means(fit.knots).T
+    centre = drift.mean(axis=(0, 1))
+    centred = (drift - centre).reshape(-1, len(centre))
+    effects = fit.effects._replace(
+        coef=controls.coef + noise.level * centre,
+        covariance=given.covariance + centred.T @ centred / len(centred),
+    )
+    draws = draws._replace(
+        curve=draws.curve - (drift + errors) @ share,
+        coef=controls.coef + noise.level * (drift + errors),
+    )
+    return fit._replace(values=fit.values - centre @ share, effects=effects, draws=draws)
 
 
 def _generator(seed: Seed) -> np.random.Generator:

@@ -6,16 +6,18 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
+from riskbounds.estimators.answers import Answers
 from riskbounds.estimators.bayes.fit import Seed, fit_spline
 from riskbounds.estimators.bayes.pymc import spline_model, spline_prior
 from riskbounds.estimators.core.regressor import CurveRegressor
-from riskbounds.estimators.core.rows import prepare
 
 
 class BayesianConvexSpline(CurveRegressor):
     """The posterior mean of a convex or concave spline with a spike-and-slab prior on its kinks.
 
-    X has shape (n,) or (n, 1). Weights are relative precisions, and the noise may vary with x
+    X has shape (n,) or (n, 1), unless `curve` gives the position or name of the column that gets
+    the curve. The others then enter linearly, as `coef_`, with a flat prior.
+    Weights are relative precisions, and the noise may vary with x
     and be correlated, between neighbours or within `groups`.
     `sampler` is "gibbs" or "pymc", for the same posterior. Four chains keep `draws` draws each,
     and run until R-hat ≤ 1.01 and the effective size is 400 at every knot, or raise
@@ -39,11 +41,13 @@ class BayesianConvexSpline(CurveRegressor):
         sampler: str = "gibbs",
         random_state: Seed = None,
         draws: int = 500,
+        curve: int | str | None = None,
     ) -> None:
         self.shape = shape
         self.sampler = sampler
         self.random_state = random_state
         self.draws = draws
+        self.curve = curve
 
     def fit(
         self,
@@ -53,14 +57,16 @@ class BayesianConvexSpline(CurveRegressor):
         groups: ArrayLike | None = None,
     ) -> Self:
         """Sample the curve. Rows with the same label in `groups` may be correlated in any way."""
-        rows = prepare(self._fit_column(X), y, sample_weight, groups)
+        rows = self._prepare(X, y, sample_weight, groups)
         options = (self.shape, self.sampler, self.draws, self.random_state)
         self.band_ = fit = fit_spline(rows, *options)
-        self._set_curve(X, fit.knots, fit.values)
+        self._answers = Answers(fit, self.shape, fit.effects)
+        if rows.controls and fit.effects:
+            rows = rows.adjusted(fit.effects.coef)
+        self._set_curve(fit.knots, fit.values, rows)
         self.probability_linear_ = fit.probability_linear
         self.noise_level_ = fit.noise_level
         self.diagnostics_ = fit.draws.diagnostics if fit.draws else {}
-        self.__dict__.pop("idata_", None)
         return self
 
     @cached_property
@@ -71,7 +77,7 @@ class BayesianConvexSpline(CurveRegressor):
         check_is_fitted(self)
         if self.band_.draws is None:  # Displays and `hasattr` probe this name, so it cannot raise.
             return None
-        return inference_data(self.band_.draws, self.knots_)
+        return inference_data(self.band_.draws, self.knots_, self.coef_names_)
 
     def pymc_model(self) -> Any:
         """A new `pymc.Model` of the fitted posterior, to inspect, add to or sample."""
@@ -80,7 +86,8 @@ class BayesianConvexSpline(CurveRegressor):
 
     def pymc_curve(self, X: ArrayLike) -> Any:
         """Within `with pymc.Model()`: the curve at X under its prior, for a likelihood of yours."""
-        x = self._column(X)
+        check_is_fitted(self)
+        x = self._counted(X, "X")
         return spline_prior(self.band_.sampled("The model")[0], x)
 
     def __getstate__(self) -> dict[str, Any]:

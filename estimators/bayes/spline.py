@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from riskbounds.estimators.bayes.posterior import ROUNDING, Posterior, posterior
 from riskbounds.estimators.convex.fit import ConvexFit
+from riskbounds.estimators.core.controls import Terms
 from riskbounds.estimators.core.inputs import Floats
 from riskbounds.estimators.core.sums import line
 from riskbounds.estimators.noise import Noise
@@ -20,7 +21,8 @@ WINDOW = 9
 class Spline(NamedTuple):
     """A posterior with its units: at `knots`, the user's curve is `line` + `unit`·f.
 
-    The noise level is `noise_unit`·σ.
+    The noise level is `noise_unit`·σ. With the knots' coefficients at β, those of the
+    controls are expected to change by `unit`·(1, β) @ `drift`.
     """
 
     posterior: Posterior
@@ -28,9 +30,12 @@ class Spline(NamedTuple):
     line: Floats
     unit: float
     noise_unit: float
+    drift: Floats
 
 
-def build_spline(y: Floats, noise: Noise, pilot: ConvexFit, sign: float) -> Spline:
+def build_spline(
+    y: Floats, noise: Noise, pilot: ConvexFit, sign: float, terms: Terms | None = None
+) -> Spline:
     """The spline for the sorted rows of `noise`, whose x must vary; `sign` is −1 if concave.
 
     `pilot` is their least-squares fit, weighted by precision. It must leave a residual.
@@ -55,7 +60,9 @@ def build_spline(y: Floats, noise: Noise, pilot: ConvexFit, sign: float) -> Spli
     slab = _crowding(places)
     if len(pilot.knots) - 2 > WINDOW:
         slab *= _steepness(pilot.values / height, (pilot.knots - origin) / span, places, slab)
-    p = posterior(t, z, w, places, slab, most_active)
+    p, drift = posterior(t, z, w, places, slab, most_active), np.empty((len(places) + 1, 0))
+    if terms:
+        p, drift = _without_controls(p, t, z, w, terms)
 
     # The likelihood is that of independent rows, with the noise that a bend of the curve sees,
     # known as well as the noise model knows it. What the pilot leaves is thus not used twice.
@@ -67,7 +74,22 @@ def build_spline(y: Floats, noise: Noise, pilot: ConvexFit, sign: float) -> Spli
         dof=noise.freedom + 1.5 * (len(pilot.knots) - 2),
         lines=np.linalg.cholesky(of_line / of_bends).T @ p.lines,
     )
-    return Spline(p, knots[first], straight, unit, noise_unit)
+    return Spline(p, knots[first], straight, unit, noise_unit, drift)
+
+
+def _without_controls(
+    p: Posterior, t: Floats, z: Floats, w: Floats, terms: Terms
+) -> tuple[Posterior, Floats]:
+    """The posterior with the controls integrated out, as the line is; and their `drift`."""
+    cross = Terms.hats(p.knots, t).cross(w, terms)
+    along = p.lines @ cross
+    root = np.linalg.cholesky(terms.cross(w, terms) - along.T @ along)
+    # z has had its line taken off, as the hinges have.
+    parts = np.linalg.solve(root, np.column_stack([terms.totals(w * z), -(p.hinges @ cross).T]))
+    of_y, of_hinges = parts[:, 0], -parts[:, 1:]
+    gram, pull = p.gram - of_hinges.T @ of_hinges, p.pull - of_y @ of_hinges
+    p = p._replace(gram=gram, pull=pull, squares=p.squares - float(of_y @ of_y))
+    return p, np.linalg.solve(root.T, parts).T
 
 
 def _inflation(t: Floats, noise: Noise) -> tuple[Floats, float]:

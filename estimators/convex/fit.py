@@ -1,12 +1,15 @@
 """The convex least-squares estimator."""
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from riskbounds.estimators.convex.adjust import adjust
 from riskbounds.estimators.convex.optimality import optimality_gap
 from riskbounds.estimators.convex.windows import active_set
+from riskbounds.estimators.core.controls import as_controls
 from riskbounds.estimators.core.errors import ConvergenceError
 from riskbounds.estimators.core.inputs import Floats, as_observations, as_vector, check_choice
 from riskbounds.estimators.core.origins import Origin, find_origin, from_origin
@@ -22,7 +25,8 @@ LARGEST_GAP = 1e-12
 class ConvexFit(NamedTuple):
     """A piecewise linear fit: `values` at `knots`, which increase and include both ends.
 
-    If x held timestamps, the knots count from `origin`; for dates, in seconds.
+    If x held timestamps, the knots count from `origin`; for dates, in seconds. With controls,
+    `fitted` includes their effect, whose coefficients are `coef`, and the curve is that at Z = 0.
     """
 
     fitted: Floats
@@ -30,6 +34,7 @@ class ConvexFit(NamedTuple):
     values: Floats
     optimality_gap: float
     origin: Origin = None
+    coef: Floats = np.empty(0)
 
     def predict(self, x: ArrayLike) -> Floats:
         """The curve at x. Beyond the data its end pieces continue."""
@@ -43,14 +48,16 @@ def convex_regression(
     shape: str = "convex",
     monotone: str | None = None,
     solver: str = "active-set",
+    controls: Any = None,
 ) -> ConvexFit:
-    """The convex or concave function f that minimises Σ wᵢ(yᵢ − f(xᵢ))².
+    """The convex or concave function f that minimises Σ wᵢ(yᵢ − f(xᵢ) − Zᵢβ)², with its β.
 
     x, y and sample_weight have one value per row, in any order; `fitted` follows that order.
     The weights of tied x add, and rows of zero weight only get a fitted value. `monotone` may
     be "increasing" or "decreasing". The default solver is exact and takes about linear time
     after sorting; "cvxpy" is the slow reference. Either raises rather than return a fit whose
-    `optimality_gap` is above rounding level.
+    `optimality_gap` is above rounding level. The `controls` Z are a matrix or a data frame, in
+    which a text column stands for each of its sorted levels but the first.
 
     >>> fit = convex_regression([0, 1, 2, 3], [3, 0, 2, 1])
     >>> fit.knots, fit.fitted.round(3)
@@ -59,8 +66,29 @@ def convex_regression(
     origin = find_origin(x)
     x, y, w = as_observations(from_origin(x, origin), y, sample_weight)
     rows = arrange(x, y, w, -1.0 if shape == "concave" else 1.0)
-    fit = fit_rows(rows, shape, monotone, solver, at=x)
+    if every := as_controls(controls, len(x)):
+        rows = rows._replace(controls=every.take(rows.order))
+        fit = fit_adjusted(rows, shape, monotone, solver, at=x)[1]
+        fit.fitted[:] += every.coding.effect(every.terms, fit.coef)
+    else:
+        fit = fit_rows(rows, shape, monotone, solver, at=x)
     return fit._replace(origin=origin) if origin else fit
+
+
+def fit_adjusted(
+    rows: Rows,
+    shape: str = "convex",
+    monotone: str | None = None,
+    solver: str = "active-set",
+    at: Floats | None = None,
+) -> tuple[Rows, ConvexFit]:
+    """The rows less the effect of any controls, and their fit."""
+    solve = partial(fit_rows, shape=shape, monotone=monotone, solver=solver)
+    rows, gap = adjust(rows, solve, monotone is not None, LARGEST_GAP)
+    fit = solve(rows, at=at)
+    if rows.controls:
+        fit = fit._replace(coef=rows.controls.coef, optimality_gap=max(gap, fit.optimality_gap))
+    return rows, fit
 
 
 def fit_rows(

@@ -59,6 +59,34 @@ def as_observations(
     return x, as_vector(y, "y", len(x)), as_weights(sample_weight, len(x))
 
 
+def as_labels(values: ArrayLike, name: str, rows: int) -> tuple[list[str], Indices]:
+    """The distinct labels in order, as text, and each row's number among them."""
+    labels = np.asarray(values)
+    if labels.shape not in ((rows,), (rows, 1)):
+        raise InputError(
+            f"{name} must have one label for each of the {rows} rows, but has shape {labels.shape}."
+        )
+    if labels.dtype.kind in "OUS":  # Hashing text is several times as fast as sorting it.
+        cells = labels.ravel().tolist()
+        distinct = sorted(set(cells), key=str)
+        index = {label: code for code, label in enumerate(distinct)}
+        codes = np.fromiter(map(index.__getitem__, cells), np.int64, rows)
+    else:
+        distinct, codes = np.unique(labels.ravel(), return_inverse=True)  # type: ignore[assignment]
+    for code, label in enumerate(distinct):
+        if not isinstance(label, str) and str(label) in ("None", "nan", "<NA>", "NaT"):
+            raise InputError(
+                f"{name} must label every row, but has no label at position "
+                f"{(codes == code).argmax()}. Correct or remove that row."
+            )
+    return list(map(str, distinct)), codes
+
+
+def check_level(level: float) -> None:
+    if not 0 < level < 1:
+        raise InputError(f"level must lie between 0 and 1, such as 0.95, but is {level}.")
+
+
 def check_choice(value: object, name: str, choices: tuple[Any, ...]) -> None:
     """Refuse an option that is not among its choices."""
     if value not in choices:

@@ -1,53 +1,128 @@
-"""What the two convex regressors share: one feature, and a curve that is straight between knots."""
+"""What the two convex regressors share: a curve in one column, which is straight between its
+knots, and a linear term in each of the others."""
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from riskbounds.estimators.answers import Answers, Optimum
+from riskbounds.estimators.core.controls import Terms, named_columns
+from riskbounds.estimators.core.errors import InputError
 from riskbounds.estimators.core.inputs import Floats, as_vector
 from riskbounds.estimators.core.origins import find_origin, from_origin
 from riskbounds.estimators.core.polyline import polyline
+from riskbounds.estimators.core.rows import Rows, prepare
 
 
 class CurveRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """A subclass's `fit` calls `_set_curve`, and provides `band_`, which has an `interval`."""
+    """A subclass's `fit` calls `_prepare` and then `_set_curve`, and provides `_answers`."""
 
-    def _fit_column(self, X: ArrayLike) -> Floats:
-        """x for the fit. Timestamps count from `origin_`, and so do the knots."""
-        self.origin_ = find_origin(X)
-        return as_vector(from_origin(X, self.origin_), "X")
-
-    def _set_curve(self, X: ArrayLike, knots: Floats, values: Floats) -> None:
-        if hasattr(X, "columns"):
-            validate_data(self, X, skip_check_array=True)
-        else:
-            self.__dict__.pop("feature_names_in_", None)
-        self.n_features_in_ = 1
-        self.knots_, self.values_ = knots, values
+    curve: int | str | None
+    _answers: Answers
 
     def predict(self, X: ArrayLike) -> Floats:
-        """The curve at X. Beyond the data its end pieces continue."""
-        x = self._column(X)
-        return polyline(self.knots_, self.values_, x)
+        """The curve at X, plus the controls' effect. Beyond the data its end pieces continue."""
+        x, terms = self._split(X)
+        heights = polyline(self.knots_, self.values_, x)
+        return heights + self._coding.effect(terms, self.coef_) if terms else heights
 
-    def predict_interval(self, X: ArrayLike, level: float = 0.95) -> Floats:
-        """Pointwise bounds for the curve, of shape (n, 2); NoInterval if there are none."""
-        x = self._column(X)
-        bounds: Floats = self.band_.interval(x, level)
-        return bounds
+    def predict_interval(self, X: ArrayLike, level: float = 0.95, kind: str = "curve") -> Floats:
+        """Pointwise bounds of shape (n, 2); NoInterval if there are none.
 
-    def _column(self, X: ArrayLike) -> Floats:
-        if not hasattr(self, "knots_"):  # The check costs more than a small prediction.
+        They are for the mean at X or, with kind="observation", for a new row of average weight.
+        """
+        x, terms = self._split(X)
+        return self._answers.interval(x, level, terms, kind)
+
+    def coef_interval(self, level: float = 0.95) -> Floats:
+        """The estimate, low and high of each of `coef_`, whose names are `coef_names_`."""
+        check_is_fitted(self)
+        effects = self._answers.effects
+        return effects.intervals(level) if effects else np.empty((0, 3))
+
+    def slope(self, x: ArrayLike, level: float = 0.95) -> Floats:
+        """The estimate, low and high of the curve's slope at each x, of shape (n, 3)."""
+        check_is_fitted(self)
+        return self._answers.slope(self._counted(x, "x"), level)
+
+    def optimum(self, slope: float = 0.0, level: float = 0.95) -> Optimum:
+        """The estimate, low and high of the x at which the curve has this slope.
+
+        All lie within the data, and an end of the data means there or beyond.
+        """
+        check_is_fitted(self)
+        return self._answers.optimum(slope, level)
+
+    def _prepare(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Rows:
+        """The rows for the fit. Timestamps count from `origin_`, and so do the knots."""
+        for name in ("knots_", "_answers", "idata_"):
+            self.__dict__.pop(name, None)
+        others: dict[str, Any] = {}
+        if hasattr(X, "columns"):
+            self._validate(X, skip_check_array=True)
+        elif self.curve is None:
+            self.__dict__.pop("feature_names_in_", None)
+            self.n_features_in_ = 1
+        else:
+            X, y = self._validate(X, y, y_numeric=True)
+        if self.curve is not None:
+            others = named_columns(X)
+            self._columns, self._position = list(others), self._find_curve(list(others))
+            X = others.pop(self._columns[self._position])
+        self.origin_ = find_origin(X)
+        return prepare(self._counted(X, "X"), y, sample_weight, groups, others)
+
+    def _set_curve(self, knots: Floats, values: Floats, rows: Rows) -> None:
+        """`rows` are adjusted for their controls. Their columns may still be the caller's."""
+        controls, w = rows.controls, None if rows.w is None else rows.w.copy()
+        self._rows = rows._replace(x=rows.x.copy(), y=rows.y.copy(), w=w, order=slice(None))
+        self.knots_, self.values_ = knots, values
+        self.coef_, self.coef_names_ = np.empty(0), []
+        if controls:
+            self._coding = controls.coding
+            self.coef_, self.coef_names_ = controls.coef, controls.coding.names
+
+    def _find_curve(self, names: list[str]) -> int:
+        if isinstance(self.curve, str) and self.curve in names:
+            return names.index(self.curve)
+        if isinstance(self.curve, int | np.integer) and -len(names) <= self.curve < len(names):
+            return int(self.curve)
+        raise InputError(
+            f"curve must be the position or name of one of X's {len(names)} columns "
+            f"({', '.join(names[:20])}), but is {self.curve!r}."
+        )
+
+    def _split(self, X: Any) -> tuple[Floats, Terms | None]:
+        """x and the controls' terms, for new rows."""
+        if not self.__sklearn_is_fitted__():  # The check costs more than a small prediction.
             check_is_fitted(self)
-        x = as_vector(from_origin(X, self.origin_), "X")
-        if hasattr(X, "columns") and hasattr(self, "feature_names_in_"):
-            validate_data(self, X, reset=False, skip_check_array=True)
-        return x
+        if not hasattr(X, "columns"):
+            X = X if self.curve is None else self._validate(X, reset=False)
+        elif self.curve is not None or hasattr(self, "feature_names_in_"):
+            self._validate(X, reset=False, skip_check_array=True)
+        if self.curve is None:
+            return self._counted(X, "X"), None
+        others = dict(zip(self._columns, named_columns(X).values(), strict=True))
+        x = self._counted(others.pop(self._columns[self._position]), "X")
+        return x, self._coding.encode(others, len(x)) if others else None
+
+    def _counted(self, x: ArrayLike, name: str) -> Floats:
+        return as_vector(from_origin(x, self.origin_), name)
+
+    def _validate(self, *data: Any, **options: Any) -> Any:
+        try:
+            return validate_data(self, *data, **options)
+        except ValueError as error:
+            raise InputError(str(error)) from None
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "knots_")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.one_d_array = True
-        tags.input_tags.two_d_array = False
+        tags.input_tags.one_d_array = self.curve is None
+        tags.input_tags.two_d_array = self.curve is not None
         return tags

@@ -1,13 +1,14 @@
 """Rows prepared once for every fit, band and test: checked, sorted and in standard form."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from riskbounds.estimators.core.controls import Controls, as_controls
 from riskbounds.estimators.core.errors import InputError
-from riskbounds.estimators.core.inputs import Floats, Indices, as_observations
+from riskbounds.estimators.core.inputs import Floats, Indices, as_labels, as_observations
 from riskbounds.estimators.core.jit import kernel
 
 UNWEIGHTED = np.empty(0)
@@ -56,6 +57,19 @@ class Rows(NamedTuple):
     design: Design
     order: Indices | slice
     groups: Indices | None = None
+    controls: Controls | None = None
+
+    def adjusted(self, coef: Floats) -> "Rows":
+        """With y adjusted by these coefficients of the controls instead."""
+        assert self.controls
+        change = coef - self.controls.coef
+        rows = self.with_y(
+            self.y - self.controls.terms.times(change) + self.controls.origin @ change
+        )
+        return rows._replace(controls=self.controls._replace(coef=coef))
+
+    def with_y(self, y: Floats) -> "Rows":
+        return self._replace(y=y, design=_standardise(self.x, y, self.w, 1.0))
 
 
 def prepare(
@@ -63,13 +77,16 @@ def prepare(
     y: ArrayLike,
     sample_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
+    controls: Any = None,
 ) -> Rows:
     """A user's columns as `Rows`. O(n) if x is sorted already."""
     x, y, w = as_observations(x, y, sample_weight)
     rows = arrange(x, y, w)
+    if terms := as_controls(controls, len(x)):
+        rows = rows._replace(controls=terms.take(rows.order))
     if groups is None:
         return rows
-    used = np.unique(as_groups(groups, len(x))[rows.order], return_inverse=True)[1]
+    used = np.unique(as_labels(groups, "groups", len(x))[1][rows.order], return_inverse=True)[1]
     if not used.any():
         raise InputError(
             "groups must have at least two labels, but has one. A single group says nothing about "
@@ -83,28 +100,6 @@ def arrange(x: Floats, y: Floats, w: Floats | None, y_sign: float = 1.0) -> Rows
     x, order = _sort(x, w)
     y, w = y[order], None if w is None else w[order]
     return Rows(x, y, w, _standardise(x, y, w, y_sign), order)
-
-
-def as_groups(groups: ArrayLike, rows: int) -> Indices:
-    """A number for each row's label, which may be a number, a date or text."""
-    labels = np.asarray(groups)
-    if labels.shape not in ((rows,), (rows, 1)):
-        raise InputError(
-            f"groups must have one label for each of the {rows} rows, but has shape {labels.shape}."
-        )
-    labels = labels.reshape(-1)
-    if labels.dtype == object:
-        missing = np.array([str(label) in ("None", "nan", "<NA>", "NaT") for label in labels])
-        missing &= [not isinstance(label, str) for label in labels]
-        labels = labels.astype(str)
-    else:
-        missing = labels != labels
-    if missing.any():
-        raise InputError(
-            f"groups must label every row, but has no label at position {missing.argmax()}. "
-            "Correct or remove that row."
-        )
-    return np.unique(labels, return_inverse=True)[1]
 
 
 def _sort(x: Floats, w: Floats | None) -> tuple[Floats, Indices | slice]:

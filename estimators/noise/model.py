@@ -26,7 +26,7 @@ class Noise(NamedTuple):
     y is (the user's − y_centre)·y_scale, w has mean 1, and `precision` is w/v. `residuals` and
     `leverage` are the pilot's, and leave `residual_freedom` to estimate σ² from. That is NaN if
     they are no more than rounding. `skewness` and `kurtosis` are theirs, once standardised; the
-    first is 0 unless it is beyond chance.
+    first is 0 unless it is beyond chance. y has been adjusted for so many `terms` of controls.
     """
 
     x: Floats
@@ -44,6 +44,7 @@ class Noise(NamedTuple):
     kurtosis: float
     serial: Serial
     groups: Groups | None
+    terms: int
 
     @property
     def level(self) -> float:
@@ -74,7 +75,7 @@ class Noise(NamedTuple):
         """This noise or, if the rows have none, whatever a fit of another shape leaves of them."""
         if not math.isnan(self.sigma_squared):
             return self
-        misses, freedom = self.about(knots, values), len(self.x) - len(knots)
+        misses, freedom = self.about(knots, values), len(self.x) - len(knots) - self.terms
         if freedom <= 0 or abs(misses).max() <= self.rounding:
             return self
         variance = _powers(misses, self.w)[0] / freedom
@@ -138,14 +139,17 @@ def estimate_noise(rows: Rows) -> Noise:
         residuals += pilot.residuals.repeat(ties)
         leverage = w * (pilot.leverage / design.w).repeat(ties)
 
-    freedom = n - float(pilot.leverage.sum()) - pilot.search
+    terms = rows.controls.terms.size if rows.controls else 0
+    freedom = n - float(pilot.leverage.sum()) - pilot.search - terms
+    if terms:
+        leverage = leverage + (1 - leverage) * min(terms / max(freedom + terms, 1), 1)
     variance, precision = VarianceFunction(x[:1].copy(), np.ones(1)), w
     sigma_squared, skewness, kurtosis, serial, groups = math.nan, 0.0, 3.0, Serial(), None
     scales = (design.y_centre, design.y_scale)
     if freedom > 1e-6 and max(residuals.max(), -residuals.min()) > _rounding(*scales):
         echo = (1 + pilot.correlation**2) / (1 - pilot.correlation**2)
         if rows.groups is not None:
-            echo = fit_groups(rows.groups, x, residuals * np.sqrt(w), n - freedom).echo
+            echo = fit_groups(rows.groups, x, residuals * np.sqrt(w), n - freedom - terms).echo
         variance = fit_variance(x, rows.y, w, residuals, leverage, 1 / design.y_scale, echo)
         if not variance.constant:
             precision = w / variance(x)
@@ -157,9 +161,9 @@ def estimate_noise(rows: Rows) -> Noise:
             pooled = precision if points == n else design.w / variance(design.x / design.x_scale)
             serial = _serial(pilot, pooled / sigma_squared, 1 - points / n)
         else:
-            groups = fit_groups(rows.groups, x, residuals * np.sqrt(precision), n - freedom)
+            groups = fit_groups(rows.groups, x, residuals * np.sqrt(precision), n - freedom - terms)
     found = (residuals, leverage, precision, variance, sigma_squared, freedom, skewness, kurtosis)
-    return Noise(x, y, w, design.y_centre, design.y_scale, *found, serial, groups)
+    return Noise(x, y, w, design.y_centre, design.y_scale, *found, serial, groups, terms)
 
 
 def _serial(pilot: Pilot, precision: Floats, tied: float) -> Serial:

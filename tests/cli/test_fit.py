@@ -43,7 +43,7 @@ def test_engels_fit_is_the_bounded_least_squares_fit_on_hinges():
 
 
 def test_a_bug_in_the_band_is_reported_as_a_bug(monkeypatch):
-    monkeypatch.setattr("riskbounds.estimators.band.Band.interval", lambda self, x: x + x[:2])
+    monkeypatch.setattr("riskbounds.estimators.band.Band.interval", lambda _, x, p: x + x[:2])
     plain, traced = fit(ENGEL), fit(ENGEL, "--traceback")
     assert plain.exit_code == traced.exit_code == 70
     assert plain.stderr.splitlines()[-1].startswith(

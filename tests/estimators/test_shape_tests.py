@@ -4,6 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from riskbounds.estimators.convex.fit import fit_adjusted
+from riskbounds.estimators.core.rows import prepare
+from riskbounds.estimators.noise import estimate_noise
+from riskbounds.estimators.noise.effects import estimate_effects
 from riskbounds.estimators.shape_tests import ShapeTests
 
 X = np.linspace(0, 1, 300)
@@ -80,3 +84,14 @@ def test_too_few_points_reject_nothing(x, y):
     tests = ShapeTests(x, y)
     assert tests.line_p_value() == 1
     assert not tests.check("convex", "increasing").contradicted
+
+
+def test_a_control_that_mostly_bends_with_x_does_not_pass_for_a_bend():
+    rng, x, found = np.random.default_rng(0), np.linspace(0, 1, 100), []
+    for _ in range(150):
+        z = rng.normal(np.sin(3 * x), 0.1)
+        rows, fit = fit_adjusted(prepare(x, rng.normal(x + z), controls=z))
+        noise = estimate_noise(rows)
+        effects = estimate_effects(rows.controls, fit.knots, noise, noise.w)
+        found.append(ShapeTests.from_noise(rows, noise, effects).line_p_value())
+    assert stats.binomtest(np.sum(np.less(found, 0.05)), 150, 0.05, "greater").pvalue > 0.01

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from riskbounds.estimators.bayes.fit import CHAINS, LARGEST_R_HAT, LEAST_SIZE, SplineFit
+from riskbounds.estimators.bayes.draws import SplineFit
+from riskbounds.estimators.bayes.fit import CHAINS, LARGEST_R_HAT, LEAST_SIZE
 from riskbounds.verify.engine.moments import Array, Measured
 from riskbounds.verify.records import Exhibit, Figure, Series, Table
 from riskbounds.verify.sample import Sample
@@ -123,8 +124,7 @@ def disagreement(sample: Sample, curves: Curves) -> list[Exhibit]:
     gap = lse.values - bayes.values
     largest = np.array([max(gap[start:stop], key=abs) for start, stop in stretches])
     listed = np.sort(np.argsort(-abs(largest))[:MOST_STRETCHES])
-    places = sample.as_given(x)
-    labels = (np.datetime_as_string(places, unit="auto") if sample.x_dates else places).tolist()
+    labels = sample.as_plain(x)
     table = Table(
         "Where they disagree",
         [f"From {sample.x_name}", "To", "Rows", "Least squares minus spline, at most"],

@@ -1,24 +1,25 @@
 """Least squares beside the Bayesian spline on one sample: which to trust, and where they part."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from riskbounds.estimators.band import Band, band_around
-from riskbounds.estimators.bayes.fit import SplineFit, fit_spline
-from riskbounds.estimators.convex.fit import ConvexFit, fit_rows
+from riskbounds.estimators.answers import Answers
+from riskbounds.estimators.band import least_squares_answers
+from riskbounds.estimators.bayes.draws import SplineFit
+from riskbounds.estimators.bayes.fit import fit_spline
+from riskbounds.estimators.convex.fit import fit_adjusted
 from riskbounds.estimators.core.errors import InputError, NoInterval
-from riskbounds.estimators.core.rows import prepare
 from riskbounds.estimators.noise import estimate_noise
 from riskbounds.estimators.shape_tests import ShapeTests
-from riskbounds.verify import remarks
 from riskbounds.verify.compare import exhibits
 from riskbounds.verify.compare.exhibits import NAMES, Curve, Curves
 from riskbounds.verify.compare.validation import Errors, cross_validate
 from riskbounds.verify.curves import contradiction, grid
 from riskbounds.verify.engine.moments import Array, Measured
+from riskbounds.verify.fit import answers, remarks
 from riskbounds.verify.folds import FOLDS
 from riskbounds.verify.records import CompareResult, finite
 from riskbounds.verify.sample import MAX_DRAWN, Sample
@@ -43,52 +44,58 @@ def compare(
     options: Mapping[str, Any] | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
     command_line: bool = False,
+    at: Sequence[float] = (),
 ) -> Compared:
     """Fit both, and cross-validate them against a straight line. `jobs` changes no number.
 
-    With `command_line`, advice names options as they are typed there.
+    With `command_line`, advice names options as they are typed there. The curves and their
+    slopes are read off `at` these values of x.
 
     >>> x = np.linspace(0, 1, 60)
     >>> result = compare(Sample(x=x, y=x**2 + 0.05 * np.cos(1000 * x))).result
     >>> result.cv_error["bayes"].mean < result.cv_error["line"].mean, result.probability_linear
     (True, 0.0)
     """
-    if sample.weights is not None:
-        raise InputError("compare must have a sample without weights, but this one has them.")
-    order = np.lexsort((sample.y, sample.x))
-    groups = None if sample.groups is None else np.asarray(sample.groups)[order]
-    rows = prepare(sample.x[order], sample.y[order], None, groups)._replace(order=order)
+    rows, every = answers.prepared(sample, np.lexsort((sample.y, sample.x)))
     x, y = rows.x, rows.y
     if np.ptp(y) > 1e150:
         raise InputError("y is too large for its squares to be summed. Give it in a larger unit.")
     whole, parts = np.random.SeedSequence(seed).spawn(2)
     progress(0, 1 + min(FOLDS, len(x)))
-    fit, noise = fit_rows(rows, shape), estimate_noise(rows)
+    rows, fit = fit_adjusted(rows, shape)
+    noise = estimate_noise(rows)
     spline = fit_spline(rows, shape, sampler, random_state=whole, jobs=jobs, pilot=fit, noise=noise)
     errors = cross_validate(rows, noise, shape, parts, jobs, progress)
-    check = ShapeTests.from_noise(noise).check(shape)
-    band = band_around(fit.knots, fit.values, noise)
-    curves, notes = _curves(sample, x, fit, band, spline)
-    notes += remarks.on_rows(sample, rows, fit, noise, shape)
+    lse = least_squares_answers(fit.knots, fit.values, rows, noise, shape)
+    fits = {NAMES["lse"]: lse, NAMES["bayes"]: Answers(spline, shape, spline.effects)}
+    check = ShapeTests.from_noise(rows, noise, lse.effects).check(shape)
+    readings = {name: answers.read(sample, one, every, at, None) for name, one in fits.items()}
+    reading, shown = readings[NAMES["bayes"]], answers.adjusted(sample, lse, every)
+    curves, missing = _curves(sample, x, fits)
+    notes = answers.notes(sample, reading, shape, "The spline", not check.contradicted)
+    notes += [*sample.notes, *missing, *remarks.on_rows(sample, rows, fit, noise, shape)]
     notes += remarks.on_noise(sample, noise, check)
-    notes += remarks.on_range(sample, fit.values, spline.values)
+    terms = rows.controls.terms if rows.controls else None
+    notes += remarks.on_range(sample, *(one.predict(x, terms) for one in fits.values()))
     found = spline.draws.diagnostics if spline.draws else {}
     result = CompareResult(
         title=f"Two {shape} fits of {sample.y_name} on {sample.x_name}",
         conclusion=contradiction(shape, None, check, "trust neither fit", command_line)
         if check.contradicted
         else _conclusion(shape, errors, spline),
-        notes=[*sample.notes, *notes],
+        notes=notes,
         exhibits=[
-            exhibits.both_fits(sample, curves),
+            exhibits.both_fits(shown, curves),
             *exhibits.error_table(*errors, sampler),
+            *answers.tables(sample, readings),
             *exhibits.disagreement(sample, curves),
-            remarks.residual_figure(sample, fit, band, curves.x, "least squares"),
+            remarks.residual_figure(shown, lse.fit, curves.x, "least squares"),
             *exhibits.posterior_table(spline, sampler),
         ],
         options={**(options or {}), "shape": shape, "sampler": sampler},
         seed=seed,
-        n=len(x),
+        n=len(sample.x),
+        **reading._asdict(),
         left_out=sample.left_out,
         cv_error={name: error.record() for name, error in errors.of.items()},
         cv_difference={name: gap.record() for name, gap in errors.over_line.items()},
@@ -99,25 +106,21 @@ def compare(
     return Compared(result, exhibits.columns(sample, curves), spline)
 
 
-def _curves(
-    sample: Sample, x: Array, fit: ConvexFit, band: Band, spline: SplineFit
-) -> tuple[Curves, list[str]]:
+def _curves(sample: Sample, x: Array, fits: dict[str, Answers]) -> tuple[Curves, list[str]]:
     """Both fits and bands on one grid, and why a band is missing."""
     distinct = x[np.append(True, x[1:] > x[:-1])]
-    marks = distinct if len(distinct) <= MAX_DRAWN else spline.knots
-    places = grid(x, sample.x_dates, marks, fit.knots)
+    corners, knots = (one.fit.knots for one in fits.values())
+    marks = distinct if len(distinct) <= MAX_DRAWN else sample.expressible(knots)
+    places = grid(x, sample.x_dates, marks, corners)
 
     notes, curves = [], []
-    for name, predict, interval in [
-        (NAMES["lse"], fit.predict, band.interval),
-        (NAMES["bayes"], spline.predict, spline.interval),
-    ]:
+    for name, one in fits.items():
         try:
-            bounds = interval(places)
+            bounds = one.interval(places)
         except NoInterval as error:
             bounds = np.full((len(places), 2), np.nan)
             notes.append(f"{name} has no band. {error}")
-        curves.append(Curve(predict(places), bounds[:, 0], bounds[:, 1]))
+        curves.append(Curve(one.predict(places), bounds[:, 0], bounds[:, 1]))
     return Curves(places, *curves), notes
 
 

@@ -3,14 +3,18 @@
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from riskbounds.estimators.bayes.fit import fit_spline
-from riskbounds.estimators.convex.fit import fit_rows
+from riskbounds.estimators.convex.adjust import adjust, estimable
+from riskbounds.estimators.convex.fit import LARGEST_GAP, ConvexFit, fit_adjusted
+from riskbounds.estimators.core.controls import Controls
 from riskbounds.estimators.core.inputs import Indices
-from riskbounds.estimators.core.rows import Design, Rows, prepare
+from riskbounds.estimators.core.polyline import polyline
+from riskbounds.estimators.core.rows import Rows, arrange
 from riskbounds.estimators.core.sums import line
 from riskbounds.estimators.noise import Noise
 from riskbounds.verify.compare.exhibits import NAMES
@@ -21,7 +25,7 @@ FEWEST_ROWS = 4  # To hold one out and still fit more than a line.
 
 
 class Errors(NamedTuple):
-    """Mean squared errors on held-out rows, and their differences paired by `unit`."""
+    """Weighted mean squared errors on held-out rows, and their differences paired by `unit`."""
 
     of: dict[str, Measured]
     over_line: dict[str, Measured]
@@ -38,33 +42,39 @@ def cross_validate(
     progress: Callable[[int, int], None],
 ) -> Errors:
     """Each run of neighbouring units is dealt out among the folds at random."""
-    x, y = rows.x, rows.y
+    x, y, w = rows.x, rows.y, noise.w
     unit, units = _units(noise)
     sizes = np.bincount(units)
     count, scale = min(FOLDS, len(sizes)), float(np.ptp(y)) or 1.0
     folds = deal(len(sizes), count, np.random.default_rng(seed), run=count)[units]
     squares = {name: np.empty(len(x)) for name in NAMES}
+    straight = adjust(rows, _line, False, LARGEST_GAP)[0]
 
     def hold_out(fold: int, stream: np.random.SeedSequence) -> None:
         held = folds == fold
-        groups = rows.groups[~held] if rows.groups is not None and count > 2 else None
-        rest, at = prepare(x[~held], y[~held], None, groups), x[held]
-        fit = fit_rows(rest, shape)
-        predictions = {
-            "lse": fit.predict(at),
-            "bayes": fit_spline(rest, shape, random_state=stream, pilot=fit).predict(at),
-            "line": _line(rest.design, at),
-        }
-        for name, predicted in predictions.items():
-            misses = (predicted - y[held]) / scale  # Rounding must pick no winner.
+
+        def score(name: str, whole: Rows, knots: Array, values: Array, coef: Any) -> None:
+            misses = polyline(knots, values, x[held]) - whole.y[held]
+            if controls:
+                misses += controls.terms.take(held).times(coef) - controls.origin @ coef
+            misses /= scale  # Rounding must pick no winner.
             squares[name][held] = np.where(abs(misses) > 1e-12, misses, 0) ** 2
+
+        controls = _estimable(rows, held)
+        rest, fit = fit_adjusted(_without(rows, held, controls), shape)
+        score("lse", rows, fit.knots, fit.values, fit.coef)
+        spline = fit_spline(rest, shape, random_state=stream, pilot=fit)
+        score("bayes", rows, spline.knots, spline.values, spline.effects and spline.effects.coef)
+        rest = adjust(_without(straight, held, controls), _line, False, LARGEST_GAP)[0]
+        fit = _line(rest)
+        score("line", straight, fit.knots, fit.values, rest.controls and rest.controls.coef)
 
     def mean(values: Array) -> Measured:
         """Over the rows, with the standard error of a ratio of sums over independent units."""
         if len(x) < FEWEST_ROWS:
             return Moments.of([]).measured()
-        centre = values.mean()
-        terms = centre + np.bincount(units, values - centre) / sizes.mean()
+        centre = np.average(values, weights=w)
+        terms = centre + np.bincount(units, w * (values - centre)) / sizes.mean()
         return Moments.of(terms).measured().scaled(scale**2)
 
     if len(x) >= FEWEST_ROWS:
@@ -92,8 +102,27 @@ def _units(noise: Noise) -> tuple[str, Indices]:
     return f"block of about {length:,} rows", np.unique(blocks, return_inverse=True)[1]
 
 
-def _line(design: Design, at: Array) -> Array:
-    """The least-squares line, at other x."""
+def _estimable(rows: Rows, held: NDArray[np.bool_]) -> Controls | None:
+    """The terms that a fold can estimate. Others, such as a level that is held out whole, keep the
+    effect that all the rows give them."""
+    if rows.controls and (kept := estimable(_without(rows, held, rows.controls))):
+        return rows.controls.only(kept)
+    return None
+
+
+def _without(rows: Rows, held: NDArray[np.bool_], controls: Controls | None) -> Rows:
+    rest = arrange(rows.x[~held], rows.y[~held], None if rows.w is None else rows.w[~held])
+    groups = None if rows.groups is None else np.unique(rows.groups[~held], return_inverse=True)[1]
+    return rest._replace(
+        groups=groups if groups is not None and groups.any() else None,
+        controls=controls.take(~held) if controls else None,
+    )
+
+
+def _line(rows: Rows) -> ConvexFit:
+    """The least-squares line."""
+    design, knots = rows.design, np.unique(rows.x[[0, -1]])
     (level, slope), _ = line(design.x - design.x[0], design.y, design.w)
-    values: Array = level + slope * (at * design.x_scale - design.x[0])
-    return values / design.y_scale + design.y_centre
+    values = (level + slope * (knots - knots[0]) * design.x_scale) / design.y_scale
+    values += design.y_centre
+    return ConvexFit(polyline(knots, values, rows.x), knots, values, 0.0)

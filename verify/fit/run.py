@@ -1,26 +1,27 @@
 """The result of a convex least-squares fit to a sample."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from riskbounds.estimators.band import Band, band_around
-from riskbounds.estimators.convex.fit import ConvexFit, fit_rows
+from riskbounds.estimators.answers import Answers
+from riskbounds.estimators.band import least_squares_answers
+from riskbounds.estimators.convex.fit import ConvexFit, fit_adjusted
+from riskbounds.estimators.core.controls import Controls
 from riskbounds.estimators.core.errors import InputError, NoInterval
 from riskbounds.estimators.core.inputs import Floats
-from riskbounds.estimators.core.rows import prepare
 from riskbounds.estimators.noise import estimate_noise
 from riskbounds.estimators.shape_tests import ShapeCheck, ShapeTests
-from riskbounds.verify import curves, remarks
-from riskbounds.verify.records import Figure, FitResult, Knot, Series, Table, finite
+from riskbounds.verify import curves
+from riskbounds.verify.fit import answers, remarks
+from riskbounds.verify.records import Figure, FitResult, Series, Table, finite
 from riskbounds.verify.sample import Sample
 
 BLOCK = 1 << 15
 MAX_LISTED = 50
-SECONDS_PER_DAY = 86_400
 
 
 def fit(
@@ -29,40 +30,42 @@ def fit(
     monotone: str | None = None,
     options: Mapping[str, Any] | None = None,
     command_line: bool = False,
+    at: Sequence[float] = (),
 ) -> tuple[FitResult, dict[str, Floats]]:
     """The result, and the columns to save beside it with one value for each row.
 
-    With `command_line`, advice names options as they are typed there.
+    With `command_line`, advice names options as they are typed there. The curve and its slope
+    are read off `at` these values of x.
 
     >>> result, columns = fit(Sample(x=np.array([0.0, 1, 2]), y=np.array([0.0, 3, 0])))
     >>> round(result.rss, 9), columns["fitted"].round(9).tolist()
     (6.0, [1.0, 1.0, 1.0])
     """
-    curve, band, check, p_linear, grid, found = _estimate(sample, shape, monotone)
-    columns = {"fitted": curve.fitted}
+    curve, found, every, check, p_linear, grid, remarked = _estimate(sample, shape, monotone)
+    terms, shown = every.terms if every else None, answers.adjusted(sample, found, every)
+    columns = {"fitted": curve.fitted + found.effect(terms) if terms else curve.fitted}
     rss = _sum_of_squares(sample, columns["fitted"])
+    reading = answers.read(sample, found, every, at, monotone)
 
-    notes = [*sample.notes, *found, *remarks.on_range(sample, curve.values)]
+    notes = answers.notes(sample, reading, shape, "The fit", not check.contradicted)
+    notes += [*sample.notes, *remarked]
+    notes += remarks.on_range(sample, columns["fitted"] if terms else curve.values)
     line = Series("Fit", grid.tolist(), curve.predict(grid).tolist())
     try:
-        low, high = band.interval(grid).T.tolist()
+        low, high = found.interval(grid).T.tolist()
         line = replace(line, label="Fit, with its 95% band", low=low, high=high)
-        columns["low"], columns["high"] = band.interval(sample.x).T
+        columns["low"], columns["high"] = found.interval(sample.x, terms=terms).T
     except NoInterval as error:
         notes.append(f"There is no band. {error}")
 
-    places = sample.as_given(curve.knots)
-    if sample.x_dates:
-        places = np.datetime_as_string(places, unit="auto")
-    knots = list(map(Knot, places.tolist(), curve.values.tolist()))
     kind = curves.kind_of(shape, monotone)
-    conclusion = _conclusion(sample, kind, len(knots), rss)
+    conclusion = _conclusion(sample, kind, len(curve.knots), rss)
     if check.contradicted:
         notes.insert(0, conclusion)
         conclusion = curves.contradiction(
             shape, monotone, check, "do not trust this fit", command_line
         )
-    elif "low" in columns and len(knots) > 2:
+    elif "low" in columns and len(curve.knots) > 2:
         verdict = "The data speak against" if p_linear < 0.05 else "The data do not rule out"
         conclusion += f" {verdict} a straight line ({curves.p_value(p_linear)})."
     result = FitResult(
@@ -70,17 +73,18 @@ def fit(
         conclusion=conclusion,
         notes=notes,
         exhibits=[
-            _figure(sample, line, curve.knots, curve.values),
-            remarks.residual_figure(sample, curve, band, grid, "the fit"),
-            _knot_table(sample, knots, curve.knots, curve.values),
+            _figure(shown, line, curve.knots, curve.values),
+            *answers.tables(sample, {"": reading}),
+            remarks.residual_figure(shown, found.fit, grid, "the fit"),
+            _knot_table(sample, curve.knots, curve.values),
         ],
         options={**(options or {}), "shape": shape, "monotone": monotone},
         n=len(sample.x),
         left_out=sample.left_out,
         rss=rss,
-        knots=knots,
+        **reading._asdict(),
         optimality_gap=curve.optimality_gap,
-        noise=finite(band.noise_level),
+        noise=finite(found.fit.noise_level),
         p_linear=p_linear,
         better_shape=check.shape if check.contradicted else None,
     )
@@ -90,16 +94,18 @@ def fit(
 
 def _estimate(
     sample: Sample, shape: str, monotone: str | None
-) -> tuple[ConvexFit, Band, ShapeCheck, float, Floats, list[str]]:
-    """All that needs the sorted rows, whose memory is free afterwards: the fit, its band, the
-    check of its shape, the p-value of a line, the grid to draw on, and remarks."""
-    rows = prepare(sample.x, sample.y, sample.weights, sample.groups)
-    curve, noise = fit_rows(rows, shape, monotone, at=sample.x), estimate_noise(rows)
-    tests, band = ShapeTests.from_noise(noise), band_around(curve.knots, curve.values, noise)
+) -> tuple[ConvexFit, Answers, Controls | None, ShapeCheck, float, Floats, list[str]]:
+    """All that needs the sorted rows, whose memory is free afterwards: the fit, its answers and
+    controls, the check of its shape, the p-value of a line, the grid to draw on, and remarks."""
+    rows, every = answers.prepared(sample)
+    rows, curve = fit_adjusted(rows, shape, monotone, at=sample.x)
+    noise = estimate_noise(rows)
+    found = least_squares_answers(curve.knots, curve.values, rows, noise, shape)
+    tests = ShapeTests.from_noise(rows, noise, found.effects)
     check, grid = tests.check(shape, monotone), curves.grid(noise.x, sample.x_dates, curve.knots)
-    found = remarks.on_rows(sample, rows, curve, noise, shape, monotone)
-    found += remarks.on_noise(sample, noise, check)
-    return curve, band, check, tests.line_p_value(shape), grid, found
+    notes = remarks.on_rows(sample, rows, curve, noise, shape, monotone)
+    notes += remarks.on_noise(sample, noise, check)
+    return curve, found, every, check, tests.line_p_value(shape), grid, notes
 
 
 def _sum_of_squares(sample: Sample, centre: Floats) -> float:
@@ -146,22 +152,21 @@ def _figure(sample: Sample, line: Series, knots: Floats, values: Floats) -> Figu
     return sample.placed(Figure(title, sample.x_name, sample.y_name, series, caption))
 
 
-def _knot_table(sample: Sample, knots: list[Knot], x: Floats, y: Floats) -> Table:
-    unit = SECONDS_PER_DAY if sample.x_dates else 1
-    listed = _spread(len(knots), MAX_LISTED)
+def _knot_table(sample: Sample, x: Floats, y: Floats) -> Table:
+    listed, unit = _spread(len(x), MAX_LISTED), sample.slope_unit
     return Table(
         "Knots",
-        [sample.x_name, f"Fitted {sample.y_name}", "Next slope" + " per day" * sample.x_dates],
+        [sample.x_name, f"Fitted {sample.y_name}", f"Next {sample.slope_name}"],
         [
             [
-                knots[i].x,
-                knots[i].y,
+                place,
+                float(y[i]),
                 float(unit * (y[i + 1] - y[i]) / (x[i + 1] - x[i])) if i + 1 < len(x) else None,
             ]
-            for i in listed
+            for i, place in zip(listed, sample.as_plain(x[listed]), strict=True)
         ],
         "" if len(listed) == len(x) else f"{len(listed)} of {len(x):,}; result.json has them all.",
-        headline=len(knots) <= 12,
+        headline=len(x) <= 12,
     )
 
 

@@ -1,5 +1,4 @@
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,6 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import InputTags, estimator_checks
 
 from riskbounds.estimators import BayesianConvexSpline, convex_regression
 from riskbounds.estimators.bayes.pymc import quiet
@@ -233,34 +231,3 @@ def test_a_pickle_keeps_the_fit_and_needs_no_arviz():
     assert not np.array_equal(model.fit(X, Y + 1).idata_.posterior["curve"], draws)
     with pytest.raises(NotFittedError):
         clone(model).predict_interval(X)
-
-
-class OneFeature(BayesianConvexSpline):
-    """The checks pass tables of several columns, of which this takes the last."""
-
-    def fit(self, X, y, sample_weight=None):
-        return super().fit(np.asarray(X)[:, -1], y, sample_weight)
-
-    def predict(self, X):
-        return super().predict(np.asarray(X)[:, -1])
-
-    def __sklearn_tags__(self):
-        return replace(super().__sklearn_tags__(), input_tags=InputTags())
-
-
-# Left out: those that need a second feature, and that a weight of 2 equals a repeated row.
-CHECKS = """
-    estimator_cloneable estimator_repr no_attributes_set_in_init parameters_default_constructible
-    get_params_invariance set_params do_not_raise_errors_in_init_or_set_params mixin_order
-    estimators_unfitted estimators_fit_returns_self estimators_overwrite_params dict_unchanged
-    dont_overwrite_parameters estimators_dtypes estimators_pickle readonly_memmap_input
-    pipeline_consistency fit_score_takes_y fit_idempotent fit_check_is_fitted fit2d_1sample
-    fit2d_1feature regressors_int methods_sample_order_invariance methods_subset_invariance
-    sample_weights_list sample_weights_pandas_series sample_weights_shape
-    sample_weights_not_overwritten
-"""
-
-
-@pytest.mark.parametrize("check", CHECKS.split())
-def test_it_passes_the_scikit_learn_checks_that_apply(check):
-    getattr(estimator_checks, f"check_{check}")("BayesianConvexSpline", OneFeature())

@@ -173,7 +173,7 @@ def test_a_line_is_rarely_rejected_and_both_bands_cover_it(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", KINDS)
 def test_sizes_and_coverage_meet_their_targets(name):
-    kind, rng = KINDS[name], np.random.default_rng(zlib.crc32(name.encode()))
+    kind, rng = KINDS[name], np.random.default_rng([zlib.crc32(name.encode()), 1])
     found = sizes(kind, 1000, rng)
     cells, studies = [f"{100 * size:.1f}" for size in found], []
     for model, count in (ConvexRegression(), 1000), (BayesianConvexSpline(random_state=rng), 200):

@@ -102,6 +102,22 @@ def test_tiny_and_exact_tables_say_what_cannot_be_known(x, y, words):
     assert set(result.cv_error) == {"lse", "bayes", "line"}
 
 
-def test_weights_are_refused_rather_than_ignored():
-    with pytest.raises(ValueError, match="without weights"):
-        compare(Sample(x=X, y=X + NOISE, weights=1 + X))
+def test_with_weights_and_controls_each_fold_refits_and_counts_rows_by_weight():
+    x, z, w = X[::12], np.cos(np.arange(10.0) ** 2), np.linspace(1, 3, 10)
+    y, A = x**2 + z + NOISE[:10], np.column_stack([x**0, x, z])
+    losses = {"line": [], "lse": []}
+    for i, rest in enumerate(~np.eye(10, dtype=bool)):
+        line = np.linalg.lstsq(A[rest] * w[rest, None] ** 0.5, y[rest] * w[rest] ** 0.5)[0]
+        fit = convex_regression(x[rest], y[rest], w[rest], controls=z[rest])
+        losses["line"].append((y[i] - A[i] @ line) ** 2)
+        losses["lse"].append((y[i] - fit.predict([x[i]])[0] - z[i] * fit.coef[0]) ** 2)
+    found = compare(Sample(x=x, y=y, weights=w, controls={"z": z})).result.cv_error
+    for name, squares in losses.items():
+        assert found[name].mean == pytest.approx(np.average(squares, weights=w))
+
+
+def test_a_level_that_a_fold_holds_out_whole_keeps_its_effect():
+    shop = np.array(["a rare one", *["b", "c"] * 59, "z"])
+    y = X**2 + NOISE + 50 * (shop == "z") + 20 * (shop == "a rare one") + (shop == "c")
+    found = compare(Sample(x=X, y=y, controls={"shop": shop})).result.cv_error
+    assert found["bayes"].mean == pytest.approx(NOISE.var(), rel=0.2)

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from riskbounds.estimators.band import Band
+from riskbounds.estimators.answers import Uncertain
 from riskbounds.estimators.convex.fit import ConvexFit
-from riskbounds.estimators.core.inputs import Floats
+from riskbounds.estimators.core.inputs import Floats, as_vector
+from riskbounds.estimators.core.polyline import polyline
 from riskbounds.estimators.core.rows import Rows
 from riskbounds.estimators.influence import influential_rows
 from riskbounds.estimators.noise import Noise
@@ -87,10 +88,10 @@ def on_range(sample: Sample, *curves: Floats) -> list[str]:
     ]
 
 
-def residual_figure(sample: Sample, fit: ConvexFit, band: Band, grid: Floats, name: str) -> Figure:
-    """The residuals of `fit`, which is called `name`, between the limits that the noise implies."""
+def residual_figure(sample: Sample, band: Uncertain, grid: Floats, name: str) -> Figure:
+    """The residuals of the fit called `name`, between the limits that the noise implies."""
     rows = sample.drawn()
-    residuals = sample.y[rows] - fit.predict(sample.x[rows])
+    residuals = sample.y[rows] - polyline(band.knots, band.values, as_vector(sample.x[rows], "x"))
     label = f"{sample.y_name}, minus {name}"
     if sample.weights is not None:
         residuals *= np.sqrt(sample.weights[rows] / sample.weights[sample.weights > 0].mean())

@@ -1,0 +1,127 @@
+"""The spline's draws in the user's units, and the intervals that they give."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from riskbounds.estimators.answers import tilted
+from riskbounds.estimators.bayes.spline import Spline
+from riskbounds.estimators.core.errors import NoInterval
+from riskbounds.estimators.core.inputs import Floats, Indices, as_vector, check_level
+from riskbounds.estimators.core.polyline import polyline
+from riskbounds.estimators.noise import VarianceFunction
+from riskbounds.estimators.noise.effects import Effects
+
+# How many times the estimated shrinkage is added to the band. Chosen by simulation at kinks.
+WIDENING = 3.0
+
+
+class Draws(NamedTuple):
+    """Indexed by chain and draw, in the user's units.
+
+    `shrinkage`, and both rows of the noise's `stretch`, have one value for each knot.
+    """
+
+    curve: Floats
+    sigma: Floats
+    active_knots: Indices
+    coef: Floats
+    shrinkage: Floats
+    stretch: Floats
+    diagnostics: dict[str, float]
+
+
+class SplineFit(NamedTuple):
+    """The posterior mean, `values` at `knots`. An exact fit has no spline and no draws."""
+
+    knots: Floats
+    values: Floats
+    noise_level: float
+    freedom: float
+    variance: VarianceFunction
+    effects: Effects | None
+    spline: Spline | None = None
+    draws: Draws | None = None
+
+    def predict(self, x: ArrayLike) -> Floats:
+        """The posterior mean at x. Beyond the data its end pieces continue."""
+        return polyline(self.knots, self.values, as_vector(x, "x"))
+
+    def interval(self, x: ArrayLike, level: float = 0.95) -> Floats:
+        """Pointwise credible bounds, of shape (n, 2), widened where the prior pulls the curve.
+
+        They leave out the uncertainty of any controls, which `Answers` adds.
+        """
+        draws = self.sampled("The interval")[1]
+        # A knot one range beyond each end carries the uncertainty of the end pieces' slopes.
+        span = self.knots[-1] - self.knots[0]
+        knots = np.concatenate([[self.knots[0] - span], self.knots, [self.knots[-1] + span]])
+        curves = self._curves()
+        if self.effects:
+            errors = (draws.coef - self.effects.coef).reshape(len(curves), -1)
+            curves = curves + errors @ self.effects.local_means(self.knots).T
+        curves = self._continued(curves)
+        mean, stretch = curves.mean(axis=0), np.pad(draws.stretch, ((0, 0), (1, 1)), "edge")
+        edges = mean + stretch * (_tails(curves, level) - mean)
+        edges = _widened(edges, self._continued(draws.shrinkage[None])[0])
+        x = as_vector(x, "x")
+        return np.column_stack([polyline(knots, edge, x) for edge in edges])
+
+    def slope_bounds(self, pieces: Indices, x: Floats, level: float) -> Floats:
+        """Credible bounds, widened as the band is. A piece's slope is that of its middle, so they
+        reach to the next piece's on x's side."""
+        lengths, shrinkage = np.diff(self.knots), self.sampled("A slope")[1].shrinkage
+        edges = _tails(np.diff(self._curves()) / lengths, level)
+        edges = _widened(edges, np.diff(shrinkage) / lengths)
+        between = np.array([np.interp(x, self.knots[:-1] + lengths / 2, edge) for edge in edges])
+        low, high = edges[:, pieces]
+        return np.array([np.minimum(low, between[0]), np.maximum(high, between[1])])
+
+    def lowest_bounds(self, sign: float, slope: float, level: float) -> tuple[float, float]:
+        """Credible bounds. A draw is least at a knot, which stands for all x nearest to it."""
+        best = tilted(self.knots, self._curves(), sign, slope).argmin(axis=1)
+        beside = np.pad(self.knots, 1, "edge")
+        lows, highs = (
+            (beside[best] + beside[best + 1]) / 2,
+            (beside[best + 1] + beside[best + 2]) / 2,
+        )
+        return _tails(lows, level)[0], _tails(highs, level)[1]
+
+    @property
+    def probability_linear(self) -> float:
+        """The share of draws with no active knot; NaN if the data cannot tell."""
+        if self.draws is None or len(self.knots) == 2:
+            return math.nan
+        return float(np.mean(self.draws.active_knots == 0))
+
+    def sampled(self, wanted: str) -> tuple[Spline, Draws]:
+        """The spline and its draws, or a NoInterval that says why `wanted` cannot be had."""
+        if self.spline is not None and self.draws is not None:
+            return self.spline, self.draws
+        if len(self.knots) == 1:
+            raise NoInterval(
+                f"{wanted} cannot be estimated from one value of x. It needs a second."
+            )
+        raise NoInterval(
+            f"{wanted} cannot be estimated: a curve of this shape passes through every row, so "
+            "the noise is unknown. It needs more rows, or repeated ones."
+        )
+
+    def _curves(self) -> Floats:
+        return self.sampled("The interval")[1].curve.reshape(-1, len(self.knots))
+
+    def _continued(self, curves: Floats) -> Floats:
+        reach = (self.knots[-1] - self.knots[0]) / np.diff(self.knots)[[0, -1]]
+        beyond = curves[:, [0, -1]] + (curves[:, [0, -1]] - curves[:, [1, -2]]) * reach
+        return np.column_stack([beyond[:, 0], curves, beyond[:, 1]])
+
+
+def _tails(draws: Floats, level: float) -> Floats:
+    check_level(level)
+    return np.quantile(np.sort(draws.T), [(1 - level) / 2, (1 + level) / 2], axis=-1)
+
+
+def _widened(edges: Floats, shrinkage: Floats) -> Floats:
+    return np.asarray(edges + WIDENING * np.array([shrinkage.clip(max=0), shrinkage.clip(min=0)]))
