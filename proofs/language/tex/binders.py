@@ -1,5 +1,6 @@
 """Sums, products and integrals. One whose range or terms are not explicit is an unknown term."""
 
+import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,8 @@ from riskbounds.proofs.language.tex.tokens import Unreadable, unclear_reach
 
 if TYPE_CHECKING:
     from riskbounds.proofs.language.tex.terms import Reader
+
+_MEASURE = re.compile(r"[A-Z]|\\(mu|nu|pi|Pi|Phi|math[a-z]+\{[A-Z]\})")
 
 
 def _is_differential(row: Row) -> bool:
@@ -121,8 +124,11 @@ def _integral(row: Row, reader: "Reader") -> tuple[Formula, Row] | None:
     if {name, "d"} & reader.names.mentioned(rest) and not any(word(x) == "int" for x in rest):
         raise unclear_reach(item.at, spelled(item), spelled(*rest))
     letters = {spelled(x.bare) for x in everything_in(body) if is_letter(x)}
-    if name not in reader.names.mentioned(body) and not all(map(reader.is_number, letters)):
+    is_absent = name not in reader.names.mentioned(body)
+    if is_absent and not all(map(reader.is_number, letters)):
         return None  # As in the integral of f dF, where the letters are functions.
+    if _MEASURE.fullmatch(spelled(row[end + 1].bare)) and (is_absent or row[end + 1].sub):
+        return None  # As in dP or dW_s, which are no lengths.
     variable = sympy.Dummy(name, real=True)
     body = body[:-1] if body and body[-1].head in TIMES else body
     integrand = reader.binding({name: variable}).product(body, item.at) if body else sympy.S.One

@@ -14,18 +14,42 @@ from riskbounds.proofs.language.tex.layout import Row, laid_out, spelled, split
 from riskbounds.proofs.language.tex.names import Names
 from riskbounds.proofs.language.tex.readings import fresh
 from riskbounds.proofs.language.tex.relations import Link, all_of, links, said
-from riskbounds.proofs.language.tex.terms import Reader
-from riskbounds.proofs.language.tex.tidying import AND, CONDITION, statements
-from riskbounds.proofs.language.tex.tokens import Text, Token, Unreadable, tokens
+from riskbounds.proofs.language.tex.terms import Reader, is_known, unknown_sign
+from riskbounds.proofs.language.tex.tidying import AND, CONDITION, GAP, RELATIONS, statements
+from riskbounds.proofs.language.tex.tokens import Text, Token, Unreadable, texts, tokens
+
+_HARMLESS = {AND, GAP} | texts(r"| \| \infty \dots \nabla \partial \pm \mp \circ \otimes \cup \cap")
+
+
+def _with_plain_condition(row: Row) -> Row:
+    """The row with '(x > 0)' or 'n \\to \\infty' after a gap, at its end, marked as a condition."""
+    parts, gaps = split(row, {",", GAP})
+    last = parts[-1]
+    is_bracket = len(last) == 1 and last[0].head == "(" and links(last[0].arguments[0])
+    is_limit = len(last) == 3 and last[1].head == r"\to" and not last[0].scripted
+    if not (gaps and (is_bracket or is_limit)) or split(row, {CONDITION})[1]:
+        return row
+    condition = last[0].arguments[0] if is_bracket else last
+    return (*row[: -len(last) - 1], gaps[-1]._replace(head=CONDITION), *condition)
+
+
+def _check_connectives(body: Row) -> None:
+    """An unknown sign may be an 'implies' or a 'modulo', which bears on every link."""
+    for side in split(body, RELATIONS)[0]:
+        for item in side if len(side) > 1 else ():
+            if item.head == ":" or not (is_known(item) or item.head in _HARMLESS):
+                raise unknown_sign(item)
 
 
 def claimed(written: list[Token], scope: Scope) -> Iterator[tuple[Link, Scope]]:
     """Each link of the formula, under the conditions that follow it. Raises Unreadable."""
-    found = [split(laid_out(statement), {CONDITION})[0] for statement in statements(written)]
+    rows = (_with_plain_condition(laid_out(statement)) for statement in statements(written))
+    found = [split(row, {CONDITION})[0] for row in rows]
     # A condition after the last statement may be meant for all of them.
     if len(found) > 1 and found[-1][1:] and not all(parts[1:] for parts in found):
         raise Unreadable(written[-1], "it is unclear which lines the last condition is for.")
     for body, *conditions in found:
+        _check_connectives(body)
         inner = scope
         for condition in conditions:
             inner = inner.given(condition)
@@ -38,7 +62,7 @@ def claimed(written: list[Token], scope: Scope) -> Iterator[tuple[Link, Scope]]:
                 raise Unreadable(
                     at, f"{spelled(*chain) or 'this'} is no relation, so it claims nothing."
                 )
-            if gaps := split(chain, {",", ";", r"\quad"})[1]:
+            if gaps := split(chain, {",", ";", GAP})[1]:
                 reason = (
                     "parts two things. If the second is a condition, put \\text{for} before it."
                 )

@@ -61,7 +61,7 @@ def applied(item: Item, row: Row, reader: "Reader") -> tuple[Formula, Row]:
     if function in (sympy.Min, sympy.Max):
         return _extreme(item, row, reader)
     first = row[0]
-    if first.head in BRACKETS and (first.sup or spelled(*row[1:2]) == "!"):
+    if first.head in BRACKETS and (first.scripted or spelled(*row[1:2]) == "!"):
         inner = spelled(first.bare)
         mark = spelled(first).removeprefix(inner) or "!"
         readings = f"({name}{inner}){mark}", f"{name}({inner}{mark})"

@@ -8,7 +8,7 @@ import sympy
 
 from riskbounds.proofs.language.formulas import Formula
 from riskbounds.proofs.language.tex.building import positive_part
-from riskbounds.proofs.language.tex.layout import Item, Row, spelled, split
+from riskbounds.proofs.language.tex.layout import Item, Row, everything_in, spelled, split
 from riskbounds.proofs.language.tex.names import (
     BRACKETS,
     CONSTANTS,
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from riskbounds.proofs.language.tex.terms import Reader
 
 _MAY_ACT = ("E", "P", r"\Delta")
+_BOLD = (r"\mathbf", r"\boldsymbol", r"\vec")
 
 
 def without_sign(item: Item, sign: str) -> Item | None:
@@ -37,8 +38,12 @@ def named(item: Item, rest: Row, reader: "Reader") -> tuple[Formula, Row]:
     name = item if reader.is_number(spelled(item)) else without_power(item)
     spelling = spelled(name)
     is_number = reader.is_number(spelling) or bool(reader.names.sequences(name))
-    if rest and rest[0].head in BRACKETS and (not is_number or is_list(rest[0])):
-        return _applied(item, rest[0], reader), rest[1:]
+    if rest and rest[0].head in BRACKETS:
+        # A product would need no bracket in \pi(x), which is as likely a density.
+        is_constant = spelling in CONSTANTS.keys() - reader.names.numbers.keys() - {*reader.bound}
+        may_be_function = is_constant and len(rest[0].arguments[0]) == 1 and not rest[0].scripted
+        if not is_number or is_list(rest[0]) or may_be_function:
+            return _applied(item, rest[0], reader), rest[1:]
     if not is_number and spelling in _MAY_ACT and rest and rest[0].head not in ("/", *TIMES):
         readings = f"an operator {spelling}", "a product"
         remedy = f"Declare {spelling}, or write \\operatorname{{{spelling}}}."
@@ -80,6 +85,8 @@ def _value(name: Item, reader: "Reader") -> Formula:
         return _defined(defined, name, {index: reader.value(name.sub, name.at)}, reader)
     if spelling in CONSTANTS and spelling not in names.numbers:
         return CONSTANTS[spelling]
+    if spelling not in names.numbers and any(x.head in _BOLD for x in everything_in((name.bare,))):
+        raise ambiguous(name.at, spelling, "a number", "a vector or matrix", "Declare a number.")
     return reader.symbol((name,))
 
 

@@ -1,5 +1,6 @@
 """A link as a statement: its symbols, the hypotheses that bear on it, and its hidden constants."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -11,9 +12,22 @@ import sympy
 from riskbounds.proofs.language.formulas import Formula, Quantity, ge, gt, le, ne, unspecified
 from riskbounds.proofs.language.tex.building import product, size
 from riskbounds.proofs.language.tex.hypotheses import Scope
-from riskbounds.proofs.language.tex.layout import spelled, with_paired_bars
+from riskbounds.proofs.language.tex.layout import (
+    Item,
+    Row,
+    everything_in,
+    spelled,
+    with_paired_bars,
+)
 from riskbounds.proofs.language.tex.letters import without_sign
-from riskbounds.proofs.language.tex.names import CONSTANTS, Names, is_letter, is_name, is_operator
+from riskbounds.proofs.language.tex.names import (
+    CONSTANTS,
+    Names,
+    is_letter,
+    is_name,
+    is_operator,
+    without_power,
+)
 from riskbounds.proofs.language.tex.relations import Link, all_of, dependence, is_whole, said
 from riskbounds.proofs.language.tex.terms import Reader, is_sign
 
@@ -123,13 +137,42 @@ def _bearing_on(parts: list[Formula], hypotheses: list[Formula]) -> list[Formula
     return [h for h in hypotheses if h.free_symbols <= symbols]
 
 
+def _tied(link: Link, scope: Scope, names: Names) -> Iterator[str]:
+    """The undeclared names that may yet not be free, so that no search may choose their values.
+
+    A hypothesis on a_i or on the norm of a may cover a_1, and a_n may be a_1 or a_{n+0}.
+    """
+
+    def named(*rows: Row) -> list[Item]:
+        return [without_power(x) for row in rows for x in everything_in(row) if is_letter(x)]
+
+    def indices(item: Item) -> set[str]:
+        return {spelled(letter) for letter in named(item.sub)}
+
+    assumed = named(*(hypothesis.row for hypothesis in scope.links))
+    own = named(link.row, *(let.value for let in names.lets.values()))
+    declared = names.numbers.keys() | names.lets.keys()
+    members: dict[str, dict[str, Item]] = defaultdict(dict)
+    for item in (*assumed, *own):
+        members[spelled(item._replace(sub=()))][spelled(item)] = item
+    hidden = {spelled(x._replace(sub=())) for x in assumed if spelled(x) not in declared}
+    general = {spelled(x._replace(sub=())) for x in assumed if indices(x)}
+    for stem, family in members.items():
+        used = Counter(index for item in family.values() for index in indices(item))
+        may_meet = len(family) > 1 and any(n > 1 or i in declared for i, n in used.items())
+        for name in family.keys() - declared:
+            if stem in hidden or (family[name].sub and (stem in general or may_meet)):
+                yield name
+
+
 def reading(link: Link, scope: Scope) -> Reading:
     """What the link says, under the scope's hypotheses. Raises Unreadable."""
     if scope.fault:
         raise scope.fault
     hypotheses = _declared(scope)
     names = hypotheses.reader.names
-    reader, asked = Reader(names), []
+    tied = frozenset(_tied(link, scope, names))
+    reader, asked = Reader(names, tied=tied), []
 
     def placeholder(depends_on: list[Formula]) -> Formula:
         asked.append(depends_on)
@@ -147,7 +190,7 @@ def reading(link: Link, scope: Scope) -> Reading:
         ]
         name = fresh("C", hypotheses.taken | names.mentioned(link.row))
         constant = unspecified(name, depends_on=[*depends_on, *factors])
-        parts = said(link, Reader(names), lambda _: constant)
+        parts = said(link, Reader(names, tied=tied), lambda _: constant)
     free = [
         spelling
         for symbol, spelling in reader.met.items()

@@ -68,6 +68,8 @@ def _member(link: Link, reader: Reader) -> list[Formula]:
         low, high = (limit(part, item, reader) for part in parts)
         sides = [(gt if item.head == "(" else ge)(value, low)] * (low is not -sympy.oo)
         return sides + [(lt if item.close == ")" else le)(value, high)] * (high is not sympy.oo)
+    if item.head == "[" and item.close == "]" and len(parts) == 1:
+        return [is_whole(value), ge(value, 1), le(value, reader.value(parts[0], item.at))]
     typed = [spelled(*part) for part in parts]
     if item.head == r"\{" and parts and r"\dots" not in typed:
         return [sympy.Or(*(eq(value, reader.value(part, item.at)) for part in parts))]

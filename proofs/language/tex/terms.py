@@ -41,6 +41,11 @@ def is_sign(item: Item) -> bool:
     return item.head in (*OPERATORS, "*", *LISTING) or is_function(item) or is_operator(item)
 
 
+def is_known(item: Item) -> bool:
+    is_term = is_letter(item) or item.is_number or bool(item.arguments)
+    return is_term or is_sign(item) or item.head == "!"
+
+
 def unknown_sign(item: Item) -> Unreadable:
     return Unreadable(item.at, f"{spelled(item)} is not something that the reader knows here.")
 
@@ -59,6 +64,8 @@ class Reader:
     work: Iterator[int] = field(default_factory=count)
     met: dict[Formula, str] = field(default_factory=dict)
     """The spelling of each symbol that has been read."""
+    tied: frozenset[str] = frozenset()
+    """The names that are unknown terms, and so not free to take any value."""
 
     def binding(self, values: Mapping[str, Formula]) -> "Reader":
         return replace(self, bound={**self.bound, **values})
@@ -169,12 +176,11 @@ class Reader:
     def unknown(self, *term: Item, signed: bool = True) -> Formula:
         """A term that the reader cannot look into. A `given` may have declared it a number."""
         for item in term:
-            is_known = is_letter(item) or item.is_number or item.arguments or is_sign(item)
-            if not (is_known or item.head == "!") or item.head in LISTING:
+            if not is_known(item) or item.head in LISTING:
                 raise unknown_sign(item)
-        return self.symbol(term, is_known=spelled(*term) in self.names.numbers, signed=signed)
+        return self.symbol(term, is_free=spelled(*term) in self.names.numbers, signed=signed)
 
-    def symbol(self, term: Row, is_known: bool = True, signed: bool = True) -> Formula:
+    def symbol(self, term: Row, is_free: bool = True, signed: bool = True) -> Formula:
         if self.bound and self.bound.keys() & self.names.mentioned(term):
             raise Varies
         spelling = spelled(*term)
@@ -182,7 +188,7 @@ class Reader:
         is_closed = len(term) == 1 or (len(term) == 2 and term[1].head in BRACKETS)
         name = symbol_name(spelling) if is_closed else f"[{spelling}]"
         symbol = self.names.numbers.get(spelling)
-        if symbol is None and is_known:
+        if symbol is None and is_free and spelling not in self.tied:
             symbol = sympy.Symbol(name, **{"real" if signed else "nonnegative": True})
         elif symbol is None:
             symbol = quantity(name, signed=signed)

@@ -41,14 +41,15 @@ _SAME = {
     r"\mathbb": r"\mathbbm \mathds \Bbb",
     r"\boldsymbol": r"\bm \pmb",
     r"\text": r"\textrm \textup \textnormal \textit \mbox \hbox",
-    GAP: r"\qquad",
+    GAP: r"\qquad \hfill",
     NEW_ROW: r"\cr",
 }
 _SPELLING = {other: usual for usual, others in _SAME.items() for other in others.split()}
 _DIGRAPHS = {"<": r"\le", ">": r"\ge", ":": ":=", r"\not": r"\ne"}
 _SWITCHES = {r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\sf": r"\mathsf"}
-_UNSEEN = {"\\ "} | texts(
-    r"~ \, \; \: \! \> \thinspace \enspace \displaystyle \textstyle \scriptstyle \limits \nolimits",
+_WIDE = {"\\ ", "~", r"\;", r"\enspace"}  # Two of these part things as a \quad does.
+_UNSEEN = _WIDE | texts(
+    r"\, \: \! \> \thinspace \displaystyle \textstyle \scriptstyle \limits \nolimits",
     r"\nonumber \notag \qedhere \allowbreak \displaybreak \ensuremath \xspace \mathrel",
     r"\mathbin \boxed \relax \protect \middle \par \lefteqn \MoveEqLeft \qed",
 )
@@ -59,6 +60,12 @@ _ENDINGS = (REMARK, GAP, "&", ".", ",", ";", r"\square", r"\blacksquare", r"\Box
 _ALIGNING = re.compile(r"\{(aligned|split|gathered|multlined|align\*?|equation\*?)\}")
 _SIZED = re.compile(r"\\(left|right)|\\(?:big|Big|bigg|Bigg)([lrm]?)")
 _CONDITION = re.compile(r"for( all| any| each| every)?|if|when(ever)?|where|provided( that)?|as")
+# A remark that gives no reason, and may weaken the claim, is read like any other words.
+_QUALIFYING = re.compile(
+    r"(?!\s*(by|since|because|using|from|see)\b).*?\b(for|if|when(ever)?|where|provided|as"
+    r"|assum\w+|suppos\w+|unless|except|mod(ulo)?|large|small|up to|eventually|approx\w*)\b",
+    re.IGNORECASE,
+)
 _LIMIT = re.compile(r"(?:is )?(?:sufficiently )?(large|small)( enough)?")
 
 
@@ -73,9 +80,9 @@ def _is_prose(letters: list[Token]) -> bool:
 def _text(at: Token, inside: list[Token]) -> list[Token]:
     """What the words of a `\\text` stand for, around any formulas among them."""
     said = words(inside)
-    if said.startswith("(") and said.endswith(")") and _CONDITION.fullmatch(said[1:].split()[0]):
-        inside = inside[1:-1] if "$" in said or r"\(" in said else inside
-    if words(inside).startswith(("(", "by ")):
+    if said.startswith("(") and said.endswith(")") and _QUALIFYING.match(said[1:]):
+        inside = inside[1:-1]
+    elif said.startswith(("(", "by ")):
         return [at.as_(REMARK)]
     stream, found = Stream(inside), []
     while stream:
@@ -112,11 +119,14 @@ def tidied(written: list[Token]) -> list[Token]:
     while stream.peek():
         token = stream.pop()
         sign = _SPELLING.get(token.text, token.text)
-        if sign in _UNSEEN:
+        if sign in _WIDE and stream.peek() in _WIDE:
+            found.append(token.as_(GAP))
+        elif sign in _UNSEEN:
             stream.left[-1:] = [following._replace(spaced=True) for following in stream.left[-1:]]
         elif sign in _WITH_UNSEEN_ARGUMENT:
             stream.skip("*")
             stream.argument()
+            found += [token.as_(GAP)] if sign == r"\hspace" else []
         elif sign.startswith((r"\begin{", r"\end{")):
             if not (token.final or _ALIGNING.search(sign)):
                 raise Unreadable(token, f"{sign} is not something that the reader knows.")
@@ -130,13 +140,14 @@ def tidied(written: list[Token]) -> list[Token]:
             found.insert(-1, token.as_(_SWITCHES[sign]))
         elif sign in (r"\overset", r"\stackrel", r"\underset"):
             # A tag such as (a) changes nothing. Anything else may: an "=" under d, say.
-            is_tag = re.search(r"\(|ref", words(stream.argument()))
+            tag = words(stream.argument())
+            is_tag = "(c)" in words(written) if tag == "(d)" else re.search(r"\(|ref", tag)
             found += [] if is_tag else [token]
         elif sign in (r"\underbrace", r"\overbrace"):
             inside = stream.argument()
             if stream.skip("_" if sign == r"\underbrace" else "^"):
                 stream.argument()
-            stream.push([token.as_("("), *inside, token.as_(")")])
+            stream.push([token.as_("{"), *inside, token.as_("}")])
         else:
             if sign in (NEW_ROW, r"\operatorname"):
                 stream.skip("*")
