@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 FOLDERS := cli estimators proofs reports verify
 
-.PHONY: audit test validate test-browser lint benchmark findings
+.PHONY: audit test validate test-browser lint benchmark findings reference
 
 audit: $(READY)
 	$(BIN)/riskbounds audit
@@ -34,6 +34,9 @@ findings: $(READY)
 	$(BIN)/riskbounds audit --out build/findings
 	$(BIN)/python -c "import pathlib as p, riskbounds.reports.errata as e, riskbounds.verify.records as r; \
 	p.Path('docs/audits/findings.md').write_text(e.findings_markdown(r.decode(p.Path('build/findings/result.json').read_bytes())))"
+
+reference: $(READY)
+	$(BIN)/python docs/reference/build.py
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -59,7 +59,8 @@ lowered_cube = Claim(
     uses=[cube, section_7_1.lower, section_7_1.upper, eq_34, radius, two_points],
     assumes=[
         CELLS,
-        "If no bump is higher than $2\\rho$, every $\\phi_\\tau - \\rho$ lies in $N(\\phi_0)$.",
+        "If no chord is over $2\\rho$ above $\\phi_0$, every $\\phi_\\tau - \\rho$ lies in "
+        "$N(\\phi_0)$.",
         "Draw the bits independently and fairly. The cells hold different observations, so each is "
         "a problem of two points, and the risks add. The worst risk is at least the average.",
     ],

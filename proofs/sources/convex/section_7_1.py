@@ -128,9 +128,9 @@ lower = Claim(
     check=Holds(facts=_by_lattice(lattice_below, kappa1, c2), family=least),
     uses=[chord, lattice_below],
     assumes=[
-        "Continue the design both ways with gaps $c_2/n$. By coverage the new points miss "
-        "$(a, b)$, so the sum is unchanged. Fix the last point left of the middle, and widen every "
-        "gap to $c_2/n$. Each point moves away from the middle, so its term can only fall."
+        "Continue the design both ways with gaps $c_2/n$. It reaches both ends, so the new points "
+        "miss $(a, b)$ and the sum is unchanged. Fix the last point left of the middle, and widen "
+        "every gap to $c_2/n$. Each point moves away from the middle, so its term can only fall."
     ],
     origin="added",
 )

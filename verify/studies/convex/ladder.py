@@ -99,16 +99,16 @@ def _climb(claim: Claim, context: Context) -> Study:
         series(f"worst risk of {name}", sizes, [w[name] for w in worst]) for name in estimators
     ]
     figure = Figure(
-        "The ladder of Theorem 5.1",
+        "Lower bounds and simulated risks for Theorem 5.1",
         "n",
         "risk",
         curves[::-1],
-        "φ₀ = x², xᵢ = i/n, σ = 0.1. Each rung is about the hypercube inside N(φ₀).",
+        "φ₀ = x², xᵢ = i/n, σ = 0.1. Each curve is about the hypercube inside N(φ₀).",
         log_x=True,
         log_y=True,
     )
     table = Table(
-        "The rungs",
+        "The bounds and risks in numbers",
         ["n", "m", "(31)", "Assouad", "Bayes risk", "Worst of φ₀", "ρ²", "Worst of the LSE"],
         [
             [

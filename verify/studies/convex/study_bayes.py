@@ -151,7 +151,7 @@ def _climb(claim: Claim, context: Context) -> Study:
 
 ladder = Claim(
     "convex/bayes/ladder",
-    "The spline respects the ladder of Theorem 5.1. For $\\phi_0 = x^2$, $\\sigma = 0.1$ and "
+    "The spline obeys the lower bounds of Theorem 5.1. For $\\phi_0 = x^2$, $\\sigma = 0.1$ and "
     "$n = 100$ and $1000$ (and $10^4$ at full depth), its worst risk at four vertices of the "
     "hypercube is at least the exact Bayes risk, which is at least the bound (31).",
     printed=eq_31.shown.conclusion,

@@ -132,7 +132,7 @@ def _sandwich(claim: Claim, context: Context) -> Study:
 both_sides = added(
     "convex/theorem-explicit/sandwich",
     r"For $\phi_0 = x^2$, $x_i = i/n$, $\sigma = 0.1$ and $n$ from $10^2$ to $10^4$ ($10^5$ at "
-    r"full depth), the LSE's worst risk at $\phi_0$ and at the vertices of the ladder lies between "
+    r"full depth), the LSE's worst risk at $\phi_0$ and at the vertices of the cube lies between "
     r"the lowered cube's bound and this one, with $\delta$ simulated.",
     printed=NEARBY,
     check=Simulated(_sandwich),
