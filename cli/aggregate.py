@@ -17,6 +17,7 @@ WEIGHTS = "weights.csv"
     metavar="COL",
     help="A column of predictions; repeat it for each. By default, all other numeric columns.",
 )
+@click.option("--weight", metavar="COL", help="A column of how much each row's error counts.")
 @options.table
 @options.seed
 @options.jobs
@@ -26,6 +27,7 @@ def command(
     table: options.TableFile,
     y: str,
     columns: tuple[str, ...],
+    weight: str | None,
     seed: int,
     jobs: int,
     out: Path | None,
@@ -45,7 +47,8 @@ def command(
     with output(
         "aggregate", out, as_json, label=table.label, inputs=[table.path], extras=[WEIGHTS]
     ) as run:
-        target, predictions, y_name, names, left_out, notes = read_predictions(table, y, columns)
+        read = read_predictions(table, y, columns, weight)
+        target, predictions, y_name, names, left_out, notes, w = read
         if not columns:
             kept, reasons = screen(predictions, target, names)
             if reasons:
@@ -56,13 +59,15 @@ def command(
                 predictions,
                 target,
                 names,
+                sample_weight=w,
                 y_name=y_name,
                 seed=seed,
                 jobs=jobs,
                 left_out=left_out,
                 notes=notes,
                 command_line=True,
-                options=table.as_options() | {"y": y_name, "columns": list(columns)},
+                options=table.as_options()
+                | {"y": y_name, "columns": list(columns), "weight": weight},
             )
         weights = {method: list(each.values()) for method, each in result.weights.items()}
         run.save(result, {WEIGHTS: csv_file({"column": names, **weights})})

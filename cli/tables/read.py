@@ -32,6 +32,7 @@ class Predictions(NamedTuple):
     names: list[str]
     left_out: int
     notes: list[str]
+    weights: NDArray[np.float64] | None
 
 
 def read_sample(
@@ -61,16 +62,10 @@ def read_sample(
         raise InputError(f"{grid.where}: two of the controls have the same name. Rename one.")
     x_dates = columns[0].dtype == pl.Datetime
     columns[0], origin = _from_origin(columns[0])
-    if weights and (negative := columns[2] < 0).any():
-        row = negative.arg_true()[0]
-        raise InputError(
-            f"{grid.place(row)}: column {quoted(grid.name(used[2]))} holds the weight "
-            f"{columns[2][row]:g}, and weights cannot be negative. Correct the cell."
-        )
     return Sample(
         x=columns[0].to_numpy(writable=True),
         y=columns[1].to_numpy(writable=True),
-        weights=columns[2].to_numpy(writable=True) if weights else None,
+        weights=_weights(grid, used[2], columns[2]) if weights else None,
         groups=columns[-1].rank("dense").to_numpy() if labels else None,
         controls={grid.name(i): cells[i].to_numpy() for i in kinds},
         groups_name=grid.name(labels[0]) if labels else "",
@@ -84,22 +79,26 @@ def read_sample(
     )
 
 
-def read_predictions(table: TableFile, y: str, columns: Sequence[str] = ()) -> Predictions:
+def read_predictions(
+    table: TableFile, y: str, columns: Sequence[str] = (), weight: str | None = None
+) -> Predictions:
     """The complete rows of the target and of `columns`: by default, every other numeric column."""
-    grid = read_grid(table, [y, *columns])
-    target = _find(grid, y)
+    roles = {"target": y} | ({} if weight is None else {"weight": weight})
+    grid = read_grid(table, [*roles.values(), *columns])
+    taken = [_find(grid, name) for name in roles.values()]
     kinds = [_kind(column) for column in grid.columns]
     if columns:
         picked = list(dict.fromkeys(_find(grid, name) for name in columns))
-        if target in picked:
-            raise InputError(f"{quoted(y)} is the target, so it cannot be a prediction as well.")
+        for (role, name), i in zip(roles.items(), taken, strict=True):
+            if i in picked:
+                raise InputError(f"{quoted(name)} is the {role}, so it cannot be a prediction too.")
     else:
-        others = [i for i in _candidates(grid) if i != target]
+        others = [i for i in _candidates(grid) if i not in taken]
         picked = [i for i in others if kinds[i] in ("number", "empty")]
         if unused := sorted(set(others) - set(picked)):
             grid.notes.append(f"Left out as not numeric: {_listed(grid, unused)}.")
         numeric = {i for i, kind in enumerate(kinds) if kind == "number"}
-        if unnamed := sorted(numeric - {target, *others}):
+        if unnamed := sorted(numeric - {*taken, *others}):
             grid.notes.append(f"Left out as an index, or unnamed: {_listed(grid, unnamed)}.")
     if empty := [i for i in picked if kinds[i] == "empty"]:
         grid.notes.append(f"Left out as entirely empty: {_listed(grid, empty)}.")
@@ -109,10 +108,24 @@ def read_predictions(table: TableFile, y: str, columns: Sequence[str] = ()) -> P
             f"{grid.where} needs a numeric column of predictions beside {quoted(y)}. "
             f"Its columns are {_listed(grid)}."
         )
-    (observed, *models), left_out = _complete_rows(grid, [target, *picked], table)
-    matrix = np.column_stack([model.to_numpy() for model in models])
-    names = [grid.name(i) for i in picked]
-    return Predictions(observed.to_numpy(), matrix, grid.name(target), names, left_out, grid.notes)
+    cells, left_out = _complete_rows(grid, taken + picked, table)
+    matrix = np.column_stack([model.to_numpy() for model in cells[len(taken) :]])
+    y_name, *names = (grid.name(i) for i in (taken[0], *picked))
+    weights = None if weight is None else _weights(grid, taken[1], cells[1])
+    return Predictions(cells[0].to_numpy(), matrix, y_name, names, left_out, grid.notes, weights)
+
+
+def _weights(grid: Grid, i: int, cells: pl.Series) -> NDArray[np.float64]:
+    name = quoted(grid.name(i))
+    if (cells < 0).any():
+        row = values.first(cells < 0)
+        raise InputError(
+            f"{grid.place(row)}: column {name} holds the weight {cells[row]:g}, and weights cannot "
+            "be negative. Correct the cell."
+        )
+    if (cells == 0).all():
+        raise InputError(f"{grid.where}: some weight must be positive, but all in {name} are 0.")
+    return cells.to_numpy(writable=True)
 
 
 def _find(grid: Grid, name: str) -> int:

@@ -95,6 +95,24 @@ def test_one_wild_prediction_does_not_hide_the_gap(run):
     assert result.oracle_gap.low > 0
 
 
+def test_weighted_rows_get_the_weights_of_repeated_rows_but_not_their_certainty(run):
+    counts = np.arange(400) % 4
+    weighted = run(EXAMPLE.assign(count=counts), "--weight", "count")
+    repeated = run(EXAMPLE.loc[EXAMPLE.index.repeat(counts)])
+    for method, weights in repeated.weights.items():
+        assert weighted.weights[method] == pytest.approx(weights, abs=1e-9)
+    assert (weighted.n, weighted.left_out) == (300, 100)
+    assert weighted.cv_risk["select"].se > 1.3 * repeated.cv_risk["select"].se
+
+
+def test_precisions_in_any_unit_undo_the_scaling_of_rows(run):
+    w = np.random.default_rng(0).uniform(0.2, 5, 400)
+    table = EXAMPLE.div(np.sqrt(w / w.mean()), axis=0).assign(w=1e-200 * w)
+    result = run(table, "--weight", "w")
+    assert result.oracle_gap.estimate == pytest.approx(SAVED["oracle_gap"]["estimate"])
+    assert result.cv_risk["convex"].se == pytest.approx(SAVED["cv_risk"]["convex"]["se"])
+
+
 def test_names_stay_text(run, tmp_path):
     run(EXAMPLE.rename(columns={"boosting": "<b>cost</b>", "kernel": "=1+1"}))
     assert "<b>cost" not in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")

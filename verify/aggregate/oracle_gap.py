@@ -29,19 +29,19 @@ class Gap(NamedTuple):
     price: float
 
 
-def quantile(tail: float, n: int) -> float:
+def quantile(tail: float, n: float) -> float:
     """What Student's t exceeds with that probability, for a mean of n rows."""
     return -float(stdtrit(n - 1, tail))
 
 
 def oracle_gap(
-    errors: Array, weights: Array, select_optimism: float, convex_optimism: float
+    errors: Array, weights: Array, rows: float, select_optimism: float, convex_optimism: float
 ) -> Gap:
     """The gap for `errors` of shape (M, n), whose least-squares mixture has these `weights`.
 
-    A method's optimism is its cross-validated risk less its risk on the rows fitted.
+    A method's optimism is its cross-validated risk less its risk on the rows fitted. A standard
+    error is as sure as that of so many `rows` of equal weight.
     """
-    n = errors.shape[1]
     best = int(np.einsum("ji,ji->j", errors, errors).argmin())
     best_loss, mixed_loss = errors[best] ** 2, (weights @ errors) ** 2
     # Capping can only lower a risk, and stops one wild row from making a poor column a rival.
@@ -53,7 +53,7 @@ def oracle_gap(
     gains, gain_se, lags, lag_se = np.concatenate(parts, axis=1)
     gains = np.maximum(gains, 0.0)
     prices = np.divide(gain_se**2, 4 * gains, out=np.zeros_like(gains), where=gains > 0)
-    plain, z = float(gains[best]), quantile(TAIL, n)
+    plain, z = float(gains[best]), quantile(TAIL, rows)
     optimism = max(convex_optimism, 0.0)
 
     # Δ is the gain over one of the columns, so the least of their lower limits holds for it. The
@@ -62,10 +62,10 @@ def oracle_gap(
     # The column that won may have been lucky, the more so the more rivals it had. Half of the
     # optimism is the fit's luck; the other half is its distance from the oracle.
     rivals = np.count_nonzero((lags < z * lag_se) & (lag_se > 0))
-    z_winner = quantile(TAIL / (1 + rivals), n)
+    z_winner = quantile(TAIL / (1 + rivals), rows)
     high = float(_limit(gains, prices, optimism / 2, z_winner)[best])
     # This limit decides only near zero, where the lower one cannot miss, so it gets both tails.
-    pair_high, price = _pairs(errors, errors[best], quantile(2 * TAIL, n), z_winner)
+    pair_high, price = _pairs(errors, errors[best], quantile(2 * TAIL, rows), z_winner)
 
     # The floor keeps the estimate positive wherever the sample's gap is.
     floor = 2 * plain / (np.count_nonzero(weights) + 1)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from riskbounds.estimators.core.inputs import as_weights
 from riskbounds.proofs import value_of
 from riskbounds.proofs.sources.aggregation import notation
 from riskbounds.verify.aggregate.assessment import FEWEST_ROWS, Assessment, assess, margin
@@ -61,6 +62,7 @@ def select_or_combine(
     y: Array,
     names: Sequence[str],
     *,
+    sample_weight: Array | None = None,
     y_name: str = "y",
     seed: int = 0,
     jobs: int = 1,
@@ -71,13 +73,19 @@ def select_or_combine(
 ) -> AggregateResult:
     """The record for finite held-out `predictions` of shape (n, M), with a name for each column.
 
+    With `sample_weight`, every error is a weighted mean, and rows of weight 0 are left out.
+
     >>> y = np.sin(np.arange(50.0))
     >>> result = select_or_combine(np.c_[y - 1, y + 1], y, ["low", "high"])
     >>> result.recommendation, round(result.oracle_gap.estimate, 9)
     ('combine', 1.0)
     """
+    if (w := as_weights(sample_weight, len(y))) is not None:
+        notes = [*notes, _on_weights(w)]
+        left_out += int(np.sum(w == 0))
+        predictions, y, w = predictions[w > 0], y[w > 0], w[w > 0]
     n, width = predictions.shape
-    found = assess(np.ascontiguousarray(predictions), y, seed, jobs)
+    found = assess(np.ascontiguousarray(predictions), y, seed, jobs, w)
     regime = "M ≤ √n" if width**2 <= n else "M > √n"
     formulas = {"selection": notation.selection_rate, "convex": notation.convex_rate}
     sizes = {notation.M: width, notation.n: n}
@@ -114,6 +122,17 @@ def select_or_combine(
 def _listed(names: Sequence[str], columns: Sequence[int]) -> str:
     more = f" and {len(columns) - MAX_NAMED:,} more" if len(columns) > MAX_NAMED else ""
     return ", ".join(f'"{names[j]}"' for j in columns[:MAX_NAMED]) + more
+
+
+def _on_weights(w: Array) -> str:
+    shares = w / w.max()
+    note = (
+        "Each mean squared error is weighted. A row is still one observation, so together they are "
+        f"worth about {shares.sum() ** 2 / (shares @ shares):,.0f} of equal weight."
+    )
+    if zeros := int(np.sum(w == 0)):
+        note += f" Left out {'1 row' if zeros == 1 else f'{zeros:,} rows'} of weight 0."
+    return note
 
 
 def _mixture(found: Assessment, names: Sequence[str]) -> str:
@@ -160,7 +179,7 @@ def _conclusion(found: Assessment, names: Sequence[str], n: int) -> str:
 
 def _suspects(found: Assessment, y: Array) -> tuple[list[int], list[int]]:
     """The columns far worse than the mean, and those equal to the target; the heaviest first."""
-    spread = float(y.var())
+    spread = found.spread
     if len(y) < FEWEST_ROWS or not spread:
         return [], []
     order = np.argsort(-found.fits["convex"].weights, kind="stable")

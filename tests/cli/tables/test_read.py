@@ -243,6 +243,15 @@ def test_the_target_cannot_predict_itself(table):
 
 
 @pytest.mark.parametrize(
+    ("cell", "columns", "message"),
+    [("-1", [], "line 3.*negative"), ("0", [], "must be positive"), ("1", ["w"], "is the weight")],
+)
+def test_weights_that_cannot_serve_are_refused(table, cell, columns, message):
+    with pytest.raises(ValueError, match=message):
+        read_predictions(table(f"y,a,w\n1,2,0\n3,4,{cell}\n"), "y", columns, "w")
+
+
+@pytest.mark.parametrize(
     ("name", "cells"),
     [
         ("month", "11.2023 12.2023 01.2024"),

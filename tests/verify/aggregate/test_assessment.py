@@ -23,6 +23,11 @@ class Problem(NamedTuple):
     n: int
     loadings: np.ndarray
     noise: str = "normal"
+    weight_spread: float = 0  # Of the logarithms of weights that say nothing about the errors.
+
+    def assessed(self, rng):
+        w = rng.lognormal(0, self.weight_spread, self.n) if self.weight_spread else None
+        return assess(*self.draw(rng), w=w)
 
     def draw(self, rng):
         signal = rng.standard_normal((self.n, len(self.loadings)))
@@ -98,6 +103,10 @@ PROBLEMS = [
     Problem("Shared errors", 300, factors(40, 1), "heavy"),
     Problem("Nearly the same", 300, independent(20, 0.1, 0.1)),
     Problem("Nearly the same", 300, independent(3, 0.1, 0.1)),
+    Problem("One true column", 500, around(5, 0.5), weight_spread=1),
+    Problem("Opposite errors", 400, around(2, 1, 0.2), weight_spread=1),
+    Problem("Equally good", 500, independent(10, 0.5, 0.5), weight_spread=1),
+    Problem("Equally good", 500, independent(10, 0.5, 0.5), weight_spread=2),
 ]
 
 
@@ -114,7 +123,7 @@ def study(problem, reps, seed):
     of the reported error and the actual spread. `width` is over the estimate's central range."""
     key = zlib.crc32(f"{problem.name}{problem.loadings.sum():.3f}".encode())
     rng = np.random.default_rng([seed, key, problem.n])
-    found = [assess(*problem.draw(rng)) for _ in range(reps)]
+    found = [problem.assessed(rng) for _ in range(reps)]
     estimate, low, high = np.array([a.gap[:3] for a in found]).T
     spread = np.ptp(np.quantile(estimate, [0.025, 0.975]))
     width = np.median(high - low)
@@ -138,19 +147,20 @@ def study(problem, reps, seed):
 
 
 def label(problem):
-    return f"{problem.name}, n = {problem.n}, M = {problem.loadings.shape[1]}, {problem.noise}"
+    kind = f"weights exp({problem.weight_spread}Z)" if problem.weight_spread else problem.noise
+    return f"{problem.name}, n = {problem.n}, M = {problem.loadings.shape[1]}, {kind}"
 
 
 def check(problem, found):
     assert found.coverage >= 0.9
     assert found.wrong <= 0.05
     assert found.right >= 0.8 or abs(found.separation) < 4
-    if found.width > 2 and problem.name in ("One column just ahead", "Nearly the same"):
-        pytest.xfail("the estimate stays near zero, while a gap of noise size cannot be ruled out")
-    assert found.width <= 2
+    # Between near ties the estimate stays near zero, while a gap of noise size remains possible.
+    near_ties = problem.name in ("One column just ahead", "Nearly the same")
+    assert found.width <= (2.5 if near_ties else 2)
 
 
-@pytest.mark.parametrize("problem", [PROBLEMS[i] for i in (1, 9, 14, 21, 22)], ids=label)
+@pytest.mark.parametrize("problem", [PROBLEMS[i] for i in (1, 14, 21)], ids=label)
 def test_intervals_cover_and_recommendations_are_right(problem):
     check(problem, study(problem, 200, seed=0))
 
@@ -164,6 +174,11 @@ def test_intervals_cover_and_recommendations_are_right_on_every_problem(problem)
         f"| {found.separation:.1f} | {found.right:.1%} | {found.wrong:.1%} |"
     )
     check(problem, found)
+
+
+def test_a_few_heavy_rows_do_not_make_the_interval_too_sure():
+    problem = Problem("Equally good", 100, independent(4, 1, 1), weight_spread=2)
+    assert study(problem, 60, seed=0).coverage >= 0.9
 
 
 def test_a_suspect_column_with_weight_is_named_in_the_conclusion_and_first_in_its_note():
