@@ -41,6 +41,18 @@ def cell_text(cell: Entry, digits: int = DIGITS) -> str:
     return f"{cell:,.0f}" if 10 ** (digits - 1) <= abs(cell) < 1e12 else f"{cell:,.{digits}g}"
 
 
+def interval_text(value: float | None, low: float | None, high: float | None) -> str:
+    """A value and its interval, to the second digit of half the interval's width.
+
+    >>> interval_text(1234.5678, 1201.234, 1270.1), interval_text(0.5, None, None)
+    ('1,235 (1,201 to 1,270)', '0.5')
+    """
+    if value is None or low is None or high is None:
+        return cell_text(value)
+    texts = (_within(figure, high / 2 - low / 2) for figure in (value, low, high))
+    return "{} ({} to {})".format(*texts)
+
+
 def numeric_columns(table: Table) -> list[bool]:
     """Which columns are mostly numbers, and so are aligned to the right."""
     texts = [[isinstance(cell, str) for cell in row] for row in table.rows]
@@ -55,8 +67,15 @@ def _estimate(mean: float | None, se: float | None) -> str:
         return cell_text(mean)
     if se <= 1e-10 * abs(mean):
         return f"{cell_text(mean)} ± {se:.2g}"
-    decimals = 1 - math.floor(math.log10(se))
-    size = math.floor(math.log10(max(abs(mean), se)))
-    if -3 <= size < 9:
-        return f"{mean:z,.{max(decimals, 0)}f} ± {se:,.{max(decimals, 0)}f}"
-    return f"{mean:.{decimals + size}e} ± {se:.1e}"
+    return f"{_within(mean, se)} ± {_within(se, se, abs(mean))}"
+
+
+def _within(value: float, error: float, beside: float = 0.0) -> str:
+    """To the second digit of the error; with an exponent if what stands `beside` it needs one."""
+    if not 1e-13 * abs(value) < error < math.inf:
+        return cell_text(value)
+    decimals = 1 - math.floor(math.log10(error))
+    size = math.floor(math.log10(max(abs(value), error)))
+    if 1e-3 <= max(abs(value), error, beside) < 1e9:
+        return f"{value:z,.{max(decimals, 0)}f}"
+    return f"{value:.{decimals + size}e}"

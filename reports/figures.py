@@ -16,8 +16,11 @@ from markupsafe import Markup
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from numpy.typing import NDArray
 
 from riskbounds.estimators.core.errors import InputError
+from riskbounds.reports.cells import cell_text
+from riskbounds.reports.framing import view
 from riskbounds.reports.text import one_line
 from riskbounds.verify.records import Figure, Series, Values
 
@@ -26,6 +29,9 @@ MAX_MARKERS = 3000
 CALENDAR = (-719_162, 2_932_896.99)  # The days from 1970 that matplotlib can name.
 WIDTH, HEIGHT, FONT = 380, 250, 11  # In points. At a phone's width the type stays near 10 px.
 ROW = 26
+DAY = 86_400
+LARGEST = 1e305  # The ticks round anything larger would overflow.
+_OFF = "#b3261e"
 _NAME = (
     f'<text x="{{:.1f}}" y="{{:.1f}}" font-size="{FONT}" stroke="#fff" stroke-width="3" '
     'paint-order="stroke">{}</text>'
@@ -66,8 +72,13 @@ class Look(NamedTuple):
 
 
 class Drawing(NamedTuple):
+    """x runs between its `limits` from one of the `edges` to the other, as shares of the width."""
+
     svg: Markup
     legend: list[tuple[Markup, str]]
+    ticks: NDArray[np.float64]
+    limits: NDArray[np.float64]
+    edges: NDArray[np.float64]
 
 
 def draw(figure: Figure, name: str) -> Drawing:
@@ -80,6 +91,7 @@ def draw(figure: Figure, name: str) -> Drawing:
         axes = canvas.add_axes((0, 0, 1, 1))
         for series, look in zip(figure.series, looks, strict=True):
             _plot(axes, figure, series, look)
+        off_scale = _frame(axes, figure)
         _scale(axes, figure)
         text = io.StringIO()
         canvas.savefig(
@@ -90,7 +102,34 @@ def draw(figure: Figure, name: str) -> Drawing:
     body = body.replace("</svg>", f"{_names(axes, figure)}</svg>")
     svg = Markup(f'<svg class="plot" viewBox="0 0 {WIDTH} {height}" aria-hidden="true">{body}')
     pairs = zip(figure.series, looks, strict=True)
-    return Drawing(svg, [(_swatch(s, look), s.label) for s, look in pairs if s.label])
+    legend = [(_swatch(s, look), s.label) for s, look in pairs if s.label] + off_scale
+    ticks, limits = (
+        np.array(x) * (DAY if figure.x_dates else 1) for x in (axes.get_xticks(), axes.get_xlim())
+    )
+    return Drawing(svg, legend, ticks, limits, axes.get_position().intervalx)
+
+
+def _frame(axes: Axes, figure: Figure) -> list[tuple[Markup, str]]:
+    """Put the rows that are off the scale at its edges, and give their entries in the legend."""
+    clouds = [series for series in figure.series if series.style == "points"]
+    curves = [series for series in figure.series if series.style in ("line", "dashed")]
+    if len(clouds) != 1 or figure.log_y or not (limits := view(clouds[0], curves)):
+        return []
+    axes.set_ylim(*np.clip(limits, -LARGEST, LARGEST))
+    x, y = np.array([clouds[0].x, clouds[0].y], dtype=float)
+    x, entries = x / (DAY if figure.x_dates else 1), []
+    for off, edge, marker, side, farthest in (
+        (y > limits[1], 0.98, "^", "above", y.max()),
+        (y < limits[0], 0.02, "v", "below", y.min()),
+    ):
+        if count := int(off.sum()):
+            at_edge = axes.get_xaxis_transform()
+            axes.plot(x[off], [edge] * count, marker, color=_OFF, markersize=5, transform=at_edge)
+            words = f"{count:,} rows {side} the scale, as far as"
+            words = f"1 row {side} the scale, at" if count == 1 else words
+            swatch = _swatch(Series("", [], []), Look(_OFF, None, marker))
+            entries.append((swatch, f"{words} {cell_text(float(farthest))}"))
+    return entries
 
 
 def _height(figure: Figure) -> int:
@@ -136,7 +175,7 @@ def _plot(axes: Axes, figure: Figure, series: Series, look: Look) -> None:
     kept = np.linspace(0, count - 1, min(count, most)).round().astype(int)
     x, y = _drawn(series.x, kept), _drawn(series.y, kept)
     if figure.x_dates:
-        x = x / 86_400
+        x = x / DAY
     if figure.log_x:
         x[x <= 0] = np.nan
     if figure.log_y:
@@ -166,9 +205,9 @@ def _plot(axes: Axes, figure: Figure, series: Series, look: Look) -> None:
 
 
 def _drawn(values: Values, kept: Any) -> Any:
-    """The values at these positions, less any so large that the ticks round it would overflow."""
+    """The values at these positions, less any that are too large to draw."""
     array = np.array(values, dtype=float)[kept]
-    return np.where(abs(array) < 1e305, array, np.nan)
+    return np.where(abs(array) < LARGEST, array, np.nan)
 
 
 def _scale(axes: Axes, figure: Figure) -> None:

@@ -8,10 +8,16 @@ from markupsafe import escape
 
 from riskbounds.reports.cells import numeric_columns, table_text
 from riskbounds.reports.figures import draw
+from riskbounds.reports.files import command_of
+from riskbounds.reports.readout import readout
 from riskbounds.reports.text import one_line, visible
 from riskbounds.verify.records import AuditResult, BoundRecord, Figure, Result, SimulateResult
 
 MAX_ROWS = 500
+_VALUES = {
+    "fit": "fitted.csv has the fit and its band at every row.",
+    "compare": "curves.csv has both curves and bands in full, and draws.nc the posterior draws.",
+}
 
 
 def page(result: Result) -> str:
@@ -45,6 +51,12 @@ def page(result: Result) -> str:
             bounds.setdefault(record.name, []).append(record)
         template = environment.get_template("simulate.html")
         return visible(template.render(result=result, bounds=bounds))
+    if command_of(result) in _VALUES and any(isinstance(e, Figure) for e in result.exhibits[:1]):
+        where = "In brackets, the 95% interval for the curve."
+        if "table" in result.options:  # The command line made it, and saved its files.
+            where += f" {_VALUES[command_of(result)]} For other rows, use riskbounds predict."
+        template = environment.get_template("curve.html")
+        return visible(template.render(result=result, readout=readout, where=where))
     if not isinstance(result, AuditResult):
         return visible(environment.get_template("page.html").render(result=result))
 

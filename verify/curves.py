@@ -8,15 +8,21 @@ from riskbounds.estimators.core.inputs import Floats
 from riskbounds.estimators.shape_tests import ShapeCheck
 from riskbounds.verify.sample import DAY, MAX_DRAWN
 
+FEWEST_STEPS = 120
+
 
 def grid(x: Floats, dates: bool, *marks: Floats) -> Floats:
-    """Even steps over sorted x (in whole days or seconds, for dates), and the marks, thinned."""
-    even = np.linspace(x[0], x[-1], 201)
+    """Round steps over sorted x (in whole days or seconds, for dates), and the marks, thinned."""
+    most = max(x[-1] / FEWEST_STEPS - x[0] / FEWEST_STEPS, 1e-300)
+    decade = 10.0 ** math.floor(math.log10(most))
+    step = decade * (5 if most >= 5 * decade else 2 if most >= 2 * decade else 1)
+    with np.errstate(over="ignore"):
+        even = (step * (x[0] // step + np.arange(3 * FEWEST_STEPS))).clip(x[0], x[-1])
     if dates:
         unit = 1 if (x % DAY).any() else DAY
         even = (np.round(even / unit) * unit).clip(x[0], x[-1])
     thinned = [places[:: math.ceil(len(places) / MAX_DRAWN)] for places in marks]
-    return np.unique(np.concatenate([even, *thinned]))
+    return np.unique(np.concatenate([x[[0, -1]], even, *thinned]))
 
 
 def kind_of(shape: str, monotone: str | None) -> str:

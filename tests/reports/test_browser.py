@@ -2,15 +2,21 @@
 
 import re
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
 from riskbounds.reports.page import page
+from riskbounds.verify.aggregate.result import select_or_combine
 from riskbounds.verify.audit import audit
+from riskbounds.verify.fit import fit
 from riskbounds.verify.records import Table, decode
+from riskbounds.verify.sample import Sample
+from riskbounds.verify.simulate import simulate
 
 pytestmark = pytest.mark.browser
 SAVED = sorted((Path(__file__).parents[1] / "saved").glob("*.json"))
@@ -33,7 +39,7 @@ def built_in():
 def visit(browser, tmp_path):
     """Opens a result's page at a phone's width, and fails on any error or request."""
     file, trouble = tmp_path / "report.html", []
-    tab = browser.new_page(viewport={"width": 360, "height": 740})
+    tab = browser.new_page(viewport={"width": 360, "height": 740}, has_touch=True)
     tab.on("console", lambda m: m.type in ("error", "warning") and trouble.append(m.text))
     tab.on("pageerror", trouble.append)
     tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
@@ -157,6 +163,55 @@ def test_no_column_of_a_leading_table_is_off_a_phones_screen(visit, saved):
     wide = Table("Wide", ["A long heading"] * 9, [[1234.5] * 9], headline=True)
     tab = visit(replace(result, exhibits=[*result.exhibits, wide]))
     assert max(tab.locator(".stacks td").evaluate_all(edges)) <= 360
+
+
+@pytest.fixture(scope="module")
+def parabola():
+    """y = x² ± 0.1 at the whole numbers to 50."""
+    x = np.tile(np.arange(51.0), 4)
+    y = x**2 + np.repeat([0.1, -0.1, 0.1, -0.1], 51)
+    return fit(Sample(x=x, y=y, x_name="</script>", y_name="<b>"), options={"table": "a.csv"})[0]
+
+
+def test_the_readout_follows_a_pointer_a_touch_and_the_keys(visit, parabola):
+    tab = visit(parabola)
+    tab.locator(".frame").scroll_into_view_if_needed()
+    output = tab.locator("output")
+    for move, x in ((tab.mouse.move, 20), (tab.touchscreen.tap, 40)):
+        tick = tab.locator(".frame text", has_text=re.compile(f"^{x}$")).bounding_box()
+        move(tick["x"] + tick["width"] / 2, tick["y"] - 50)
+        expect(output).to_contain_text(re.compile(rf"</script>: {x}\n.*: {x * x:,}\.0+ \(.* to "))
+    tab.reload()
+    tab.keyboard.press("Tab")
+    for key, x in (("End", 50), ("Home", 0), ("ArrowRight", 0.2)):
+        tab.keyboard.press(key)
+        expect(output).to_contain_text(re.compile(rf": {x}\n"))
+    expect(tab.get_by_role("slider")).to_have_attribute("aria-valuetext", re.compile(": 0.2"))
+
+
+def test_the_table_of_values_names_the_file_with_the_rest(visit, parabola):
+    table = visit(parabola).locator(".table", has_text="Values of <b>")
+    expect(table.locator("tbody tr").nth(3)).to_have_text(re.compile(r"^30\s*900\.0+ \(899"))
+    expect(table).to_contain_text("fitted.csv")
+
+
+def test_the_names_in_aggregates_plot_stay_inside_it_and_apart(visit, awkward_names):
+    y, names = np.sin(np.arange(50.0)), [*awkward_names, "a long name " * 20]
+    tab = visit(select_or_combine(y[:, None] + [-1, 2, 3, 4, 5, 6], y, names))
+    expect(tab.locator(".conclusion")).to_contain_text('× "<b>cost</b>"')
+    labels = tab.locator(".plot > text")
+    assert labels.all_text_contents()[2:-1] == awkward_names
+    boxes = [label.bounding_box() for label in labels.all()]
+    assert all(box["x"] + box["width"] <= 344 for box in boxes)
+    assert all(a["y"] + a["height"] < b["y"] for a, b in pairwise(boxes))
+
+
+def test_a_simulation_shows_its_formulas_typeset_and_within_a_phones_width(visit):
+    tab = visit(simulate("x**2", n=[50, 200], reps=16, bound="C*sigma**2/n", jobs=1))
+    assert "**" not in tab.inner_text("main")
+    assert tab.locator(".bound math").count() >= 6
+    assert not raw_tex(tab)
+    assert not scrolls_sideways(tab)
 
 
 def test_the_page_brings_its_own_maths_font(visit, small_audit):

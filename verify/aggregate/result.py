@@ -12,7 +12,15 @@ from riskbounds.proofs import value_of
 from riskbounds.proofs.sources.aggregation import notation
 from riskbounds.verify.aggregate.assessment import FEWEST_ROWS, Assessment, assess, margin
 from riskbounds.verify.engine.moments import Array
-from riskbounds.verify.records import AggregateResult, Figure, Interval, Series, Table, finite
+from riskbounds.verify.records import (
+    AggregateResult,
+    Figure,
+    Interval,
+    Series,
+    Table,
+    Values,
+    finite,
+)
 
 MAX_LISTED = 15
 MAX_NAMED = 5
@@ -227,21 +235,21 @@ def _remarks(found: Assessment, names: Sequence[str], y: Array, command_line: bo
 def _figure(found: Assessment, names: Sequence[str]) -> Figure:
     best = np.argsort(found.columns, kind="stable")[:MAX_LISTED]
     risks = found.columns[best].tolist()
-    ends: list[float | None] = [-1.0, float(len(best))]
-    lines = [
-        Series(f"{method}, cross-validated", [found.risks[method].value] * 2, ends, "dashed")
-        for method in ("select", "convex")
-    ]
+    methods = {"convex": "The convex mixture", "select": "Selection"}
+    tested: Values = [found.risks[method].value for method in methods]
     shown = "" if len(best) == len(names) else f" Only the best {len(best)} columns are drawn."
     return Figure(
         "The columns, selection and the convex mixture",
         "Mean squared error",
         "",
-        [Series("Single columns", risks, list(range(len(best))), "markers"), *lines],
+        [
+            Series("Single columns", risks, list(range(2, len(best) + 2)), "markers"),
+            Series("Methods, cross-validated", tested, [0, 1], "markers"),
+        ],
         "Selection errs more than the best column when the winner changes from fold to fold."
         + shown,
         log_x=risks[-1] > 20 * risks[0] and found.risks["convex"].value > 1e-9 * risks[0] > 0,
-        y_names=[names[j] for j in best],
+        y_names=[*methods.values(), *(names[j] for j in best)],
     )
 
 

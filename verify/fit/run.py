@@ -131,7 +131,7 @@ def _conclusion(sample: Sample, kind: str, knots: int, rss: float) -> str:
     weighted = "" if sample.weights is None else "weighted "
     return (
         f"The best {kind} fit to {rows} is {form}. "
-        f"Its {weighted}residual sum of squares is {rss:.12g}."
+        f"Its {weighted}residual sum of squares is {float(f'{rss:.6g}'):,.12g}."
     )
 
 
