@@ -10,6 +10,7 @@ from riskbounds.estimators.core.jit import kernel, vector_kernel
 from riskbounds.estimators.piecewise.corrections import Corrections, correct
 from riskbounds.estimators.piecewise.grid import coarser
 from riskbounds.estimators.piecewise.kernels import (
+    SINGULAR,
     cell_sums,
     cells_of,
     evaluate,
@@ -94,7 +95,8 @@ class LeastSquares:
         """Nothing is coarser, so y's scale limits the terms, unless that costs the fit much."""
         free, held = (_solved(sums, np.zeros((1, len(self.powers))), top) for top in (np.inf, 1.0))
         left = [sums[0, 0, 0] - level.coefficients[0] @ sums[0, 0, 1:] for level in (free, held)]
-        return free if left[0] < 0.9 * left[1] else held
+        # If both pass through every row, rounding must not choose between them.
+        return free if left[0] < 0.9 * left[1] - SINGULAR * sums[0, 0, 0] else held
 
     def pieces(self, m: int, low: float, high: float) -> Pieces:
         """The finished fit. A cell that may stray more than y's range outside that range is held

@@ -11,7 +11,7 @@ from lark import Lark, LarkError, Token, Tree
 
 from riskbounds.estimators.core.errors import InputError
 
-LONGEST = 1000
+LONGEST, DEEPEST = 1000, 200
 CONSTANTS = {"pi": np.pi, "e": np.e}
 _UNARY = "abs sqrt exp log log2 log10 sin cos tan sinh cosh tanh atan sign floor ceil"
 _SPELLINGS = {"Abs": "abs", "Max": "max", "Min": "min", "ln": "log", "√": "sqrt"}
@@ -121,11 +121,15 @@ class _Reading(NamedTuple):
     doubt: str = ""
 
 
-def _best_reading(tree: Tree[Token] | Token, known: dict[int, _Reading]) -> _Reading:
+def _best_reading(
+    tree: Tree[Token] | Token, known: dict[int, _Reading], depth: int = 0
+) -> _Reading:
+    if depth > DEEPEST:  # Not Python's own limit, which other libraries change.
+        raise RecursionError
     if isinstance(tree, Token):
         return _Reading(0, Formula(_word(tree)))
     if id(tree) not in known:  # Readings share their parts.
-        parts = [_best_reading(child, known) for child in tree.children]
+        parts = [_best_reading(child, known, depth + 1) for child in tree.children]
         if tree.data == "_ambig":
             best, second, *_ = sorted(parts, key=lambda reading: reading.oddities)
             if best.oddities == second.oddities:

@@ -353,3 +353,12 @@ def test_a_cubic_with_one_far_row_is_found_everywhere_and_in_the_coefficients():
     model = PiecewisePolynomial(3, 1).fit(x, cubic(x[:, 0]))
     assert_allclose(model.predict(fresh), cubic(fresh[:, 0]), rtol=1e-5)
     assert model.coef_[0, 0] == pytest.approx(cubic.integ()(300) / 300)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_with_fewer_rows_than_terms_a_weight_still_acts_as_copies_of_its_row(seed):
+    rng = np.random.default_rng(seed)
+    X, y, copies = rng.random((15, 30)), rng.integers(3, size=15), rng.integers(5, size=15)
+    repeated = PiecewisePolynomial().fit(X.repeat(copies, axis=0), y.repeat(copies))
+    weighted = PiecewisePolynomial().fit(X, y, sample_weight=copies)
+    assert weighted.predict(X) == pytest.approx(repeated.predict(X), abs=1e-8)
