@@ -9,7 +9,7 @@ audit: $(READY)
 	$(BIN)/riskbounds audit
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 validate: $(READY)
 	$(BIN)/pytest -m slow

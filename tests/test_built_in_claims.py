@@ -8,7 +8,6 @@ import pkgutil
 import runpy
 from dataclasses import replace
 from decimal import Decimal
-from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -28,11 +27,6 @@ VARIANTS = {
     for path in sorted(Path(__file__).parent.glob("proofs/false_variants/*.py"))
     for name, fields in runpy.run_path(str(path))["VARIANTS"].items()
 }
-
-
-@cache
-def outcome(name):
-    return CLAIMS[name].check(CLAIMS[name], Context())
 
 
 def spoiled(claim):
@@ -62,8 +56,8 @@ def true_at(statement, point):
 
 
 @pytest.mark.parametrize("name", [name for name, c in CLAIMS.items() if c.printed is not None])
-def test_a_spoiled_formula_is_refuted(name):
-    if outcome(name).verdict == "refuted":
+def test_a_spoiled_formula_is_refuted(name, outcome_of):
+    if outcome_of(CLAIMS[name]).verdict == "refuted":
         pytest.skip("it is false already")
     claim = spoiled(CLAIMS[name])
     assert claim.check(claim, Context()).verdict == "refuted"
@@ -74,13 +68,13 @@ def test_every_false_variant_belongs_to_a_claim():
 
 
 @pytest.mark.parametrize("source", sorted({name.split("/")[0] for name in CLAIMS}))
-def test_every_saved_witness_meets_the_hypotheses_and_breaks_the_conclusion(source):
-    claims = [record(c, outcome(name)) for name, c in CLAIMS.items() if name.startswith(source)]
+def test_every_saved_witness_breaks_its_statement(source, outcome_of):
+    claims = [record(c, outcome_of(c)) for name, c in CLAIMS.items() if name.startswith(source)]
     saved = records.encode(records.AuditResult(title="", conclusion="", claims=claims))
     for claim in records.decode(saved).claims:
         if claim.witness is None:
             continue
-        given, conclusion = outcome(claim.id).broken
+        given, conclusion = outcome_of(CLAIMS[claim.id]).broken
         symbols = set().union(*(part.free_symbols for part in (*given, conclusion)))
         point = {s: sympy.sympify(claim.witness[str(s)]) for s in symbols}
         for symbol, value in point.items():
@@ -90,8 +84,8 @@ def test_every_saved_witness_meets_the_hypotheses_and_breaks_the_conclusion(sour
         assert not true_at(conclusion, point), claim.id
 
 
-def test_the_findings_page_is_that_of_todays_audit():
-    result = conclude(select(), {name: record(c, outcome(name)) for name, c in CLAIMS.items()})
+def test_the_findings_page_is_that_of_todays_audit(outcome_of):
+    result = conclude(select(), {name: record(c, outcome_of(c)) for name, c in CLAIMS.items()})
     page = Path(__file__).parents[1] / "docs" / "audits" / "findings.md"
     assert page.read_text() == findings_markdown(result), "Run `make findings`."
 

@@ -26,7 +26,9 @@ from riskbounds.proofs import (
     unspecified,
     value_of,
 )
+from riskbounds.proofs.deciding.decide import decide
 from riskbounds.proofs.deciding.points import truth_at
+from riskbounds.proofs.language.formulas import Statement
 
 h, x, sigma = positive("h x sigma")
 n, u = counting("n"), real("u")
@@ -74,7 +76,7 @@ def test_a_checker_proves_a_true_claim_and_refutes_a_nearby_false_one(name):
 
 
 def test_a_true_claim_that_no_prover_settles_is_only_supported():
-    assert outcome(zeta(1 + x) >= 1 / x, Holds()).verdict == "supported"
+    assert decide(Statement((), zeta(1 + x) >= 1 / x), work=20).verdict == "supported"
 
 
 @pytest.mark.parametrize(("relation", "root"), [(eq(u**2, 4), 2), (eq(tan(u), 1), pi / 4)])

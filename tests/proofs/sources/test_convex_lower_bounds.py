@@ -36,11 +36,11 @@ def impatient(monkeypatch):
     monkeypatch.setattr(prover, "DEPTHS", (0,))
 
 
-def test_the_theorems_fall_as_printed_and_stand_with_coverage():
+def test_the_theorems_fall_as_printed_and_stand_with_coverage(outcome_of):
     places = ["theorem-3.2", "remark-3.2", "theorem-5.1", "eq-38", "eq-39", "eq-31", "eq-22"]
     selection = select(f"convex/{place}" for place in places)
     skipped = Outcome("supported", "Simulations lend support, and settle none of these verdicts.")
-    own = {c.id: skipped if c.simulated else checked(c) for c in selection.claims}
+    own = {c.id: skipped if c.simulated else outcome_of(c) for c in selection.claims}
     verdicts = {
         name.removeprefix("convex/"): outcome.verdict
         for name, outcome in selection.graph.settle(own).items()

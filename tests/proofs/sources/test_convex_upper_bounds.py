@@ -1,7 +1,5 @@
 """The audit of the upper bounds, with its prose arguments tried on real functions."""
 
-from functools import cache
-
 import numpy as np
 import pytest
 from scipy.integrate import quad
@@ -34,24 +32,24 @@ FALSE = {
 }
 
 
-@cache
-def settled():
+@pytest.fixture(scope="module")
+def settled(outcome_of):
     """The claims, and their final outcomes with no help from simulation."""
     selection = select([*THEOREMS, *sorted(FALSE)])
     own = {
-        claim.id: Outcome("open", "") if claim.supports else claim.check(claim, Context())
+        claim.id: Outcome("open", "") if claim.supports else outcome_of(claim)
         for claim in selection.claims
     }
     return selection.graph.claims, selection.graph.settle(own)
 
 
 @pytest.mark.parametrize("name", THEOREMS)
-def test_an_upper_bound_survives_the_errors_in_its_proof(name):
-    assert settled()[1][name].verdict == "derived"
+def test_an_upper_bound_survives_the_errors_in_its_proof(name, settled):
+    assert settled[1][name].verdict == "derived"
 
 
-def test_each_false_step_has_a_witness_a_consequence_and_a_repair_that_holds():
-    claims, final = settled()
+def test_each_false_step_has_a_witness_a_consequence_and_a_repair_that_holds(settled):
+    claims, final = settled
     assert {name for name, outcome in final.items() if outcome.verdict == "refuted"} == FALSE
     for name in FALSE:
         assert final[name].witness
@@ -99,8 +97,8 @@ def test_the_printed_bound_on_the_inner_loss_fails_exactly_up_to_six_points():
     assert failing == [3, 4, 5, 6]
 
 
-def test_the_witness_against_the_inner_loss_is_a_pair_of_convex_functions_in_the_ball():
-    witness = settled()[1]["convex/section-3.1.3/inner-loss"].witness
+def test_the_witness_against_the_inner_loss_is_a_pair_of_convex_functions_in_the_ball(settled):
+    witness = settled[1]["convex/section-3.1.3/inner-loss"].witness
     p, q = (float(witness[symbol]) for symbol in (section_3_1_3.p, section_3_1_3.q))
     x, gap = np.arange(6) / 6, np.array([0, p, -q, q, -p, 0]) / 400
     for function in x**2, x**2 + gap:

@@ -12,10 +12,10 @@ from riskbounds.proofs.verdicts import Graph
 from riskbounds.verify.audit.collect import select
 
 
-def test_every_step_holds_and_the_theorem_is_derived_from_them():
+def test_every_step_holds_and_the_theorem_is_derived_from_them(outcome_of):
     selection = select(["holder"])
     claims = [c for c in selection.claims if ".proofs." in selection.homes[c.id]]
-    final = Graph(claims).settle({c.id: c.check(c, Context()) for c in claims})
+    final = Graph(claims).settle({c.id: outcome_of(c) for c in claims})
     assert {outcome.verdict for outcome in final.values()} == {"proved", "derived"}
     assert final["holder/theorem"].verdict == "derived"
     assert "holds in 18 of 18" in final["holder/split"].evidence
