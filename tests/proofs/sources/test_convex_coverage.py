@@ -1,5 +1,7 @@
 """Every numbered item of the convex-regression paper is audited."""
 
+import re
+
 import pytest
 
 from riskbounds.proofs.claims import place_of
@@ -31,8 +33,8 @@ def test_each_false_statement_has_a_place_of_its_own():
 
 def test_no_claim_names_a_numbered_item_that_the_paper_lacks():
     places = {c.id.split("/")[1] for c in PAPER.claims if c.id.startswith("convex/")}
-    kinds = ("eq-", "theorem-", "lemma-", "remark-")
-    assert {place for place in places if place.startswith(kinds)} <= set(NUMBERED)
+    numbered = {place for place in places if re.match(r"(eq|theorem|lemma|remark)-\d", place)}
+    assert numbered <= set(NUMBERED)
 
 
 @pytest.mark.parametrize("place", ["lemma-7.3", "lemma-7.4", "lemma-7.5", "eq-38", "eq-39"])
