@@ -21,6 +21,7 @@ COMMANDS = {
     "fit": "Fit a convex or concave curve to a table by least squares.",
     "compare": "Set least squares beside the Bayesian spline on a table.",
     "aggregate": "Decide whether to select or combine prediction columns.",
+    "predict": "Apply a saved fit or stack to new rows.",
     "simulate": "Measure an estimator's risk and coverage against the bounds.",
     "report": "Draw a saved result again.",
 }

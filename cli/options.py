@@ -72,6 +72,7 @@ def _all_cores() -> int:
     return int(cpu_count())
 
 
+saved = click.argument("saved", metavar="RESULT", type=click.Path(exists=True, path_type=Path))
 out = click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),

@@ -239,6 +239,13 @@ class AggregateResult(Result, frozen=True, kw_only=True, tag="aggregate"):
     recommendation: Literal["select", "combine", "undecided"]
 
 
+class PredictResult(Result, frozen=True, kw_only=True, tag="predict"):
+    """`n` rows got a prediction, and `left_out` got none for an empty cell."""
+
+    n: int
+    left_out: int = 0
+
+
 class CellRecord(Struct, frozen=True, kw_only=True):
     """One estimator on one problem. `ratio` is its risk over the first estimator's, paired."""
 
@@ -288,7 +295,9 @@ class SimulateResult(Result, frozen=True, kw_only=True, tag="simulate"):
     known_bounds: list[BoundRecord] = []
 
 
-AnyResult = AuditResult | FitResult | CompareResult | AggregateResult | SimulateResult
+AnyResult = (
+    AuditResult | FitResult | CompareResult | AggregateResult | PredictResult | SimulateResult
+)
 
 
 class _Header(Struct):

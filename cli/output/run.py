@@ -22,10 +22,11 @@ import click
 
 from riskbounds.cli.output.claim import claim, claim_default
 from riskbounds.cli.output.folder import Content, Folder
+from riskbounds.estimators.core.errors import InputError
 from riskbounds.reports.files import REPORT, RESULT, file_names, files
 from riskbounds.reports.summary import summary
 from riskbounds.reports.text import one_line
-from riskbounds.verify.records import Result, encode
+from riskbounds.verify.records import Result, decode, encode
 
 CHECKPOINT = ".riskbounds-checkpoint"
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
@@ -88,6 +89,15 @@ def output(
     else:
         summary(run.result, sys.stdout)
         click.echo(f"\nReport: {one_line(str(path / REPORT))}")
+
+
+def read_result(path: Path) -> tuple[Path, Result]:
+    """A saved result and its file, from that file or from the folder that holds it."""
+    file = path / RESULT if path.is_dir() else path
+    try:
+        return file, decode(file.read_bytes())
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from error
 
 
 @contextmanager

@@ -6,15 +6,15 @@ import mmap
 import re
 from collections.abc import Sequence
 from functools import cache
-from itertools import islice
+from itertools import islice, takewhile
 from typing import IO, Any
 
 import chardet
 import polars as pl
 
 from riskbounds.cli.options import TableFile
-from riskbounds.cli.tables.layout import HEAD_ROWS, Grid, find_header, grid_of
-from riskbounds.cli.tables.values import MISSING, decimal_marks, present
+from riskbounds.cli.tables.layout import HEAD_ROWS, Grid, find_header, grid_of, has_names
+from riskbounds.cli.tables.values import MISSING, decimal_marks, is_label, present
 from riskbounds.estimators.core.errors import InputError
 
 MAX_ROWS = 50_000_000
@@ -46,10 +46,14 @@ def _decode(data: bytes) -> str:
     return data.decode(encoding or "utf-8", errors="replace")
 
 
-def _delimiter(source: list[str]) -> str:
+def _delimiter(source: list[str], wanted: Sequence[str]) -> str:
     lines = [re.sub("  +", " ", line)[:1000] for line in source[:HEAD_ROWS] if line.strip()]
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?\n', lines[0])):
         return declared[1]
+    headings = list(takewhile(is_label, (line.strip('" \n') for line in lines)))
+    if len(wanted) == 1 and has_names(headings[-1:], wanted):
+        # One column, whose commas and spaces belong to its cells.
+        return ";" if any("," in line for line in lines) else ","
     options = [mark for mark in ";\t|," if 3 * sum(mark in line for line in lines) > len(lines)]
     # Where every line has a semicolon or a tab, commas belong to the numbers and the names.
     options = [mark for mark in ";\t" if all(mark in line for line in lines)] or options or [" "]
@@ -73,7 +77,7 @@ def _read_any(text: str, table: TableFile, wanted: Sequence[str]) -> tuple[Grid,
             f"{where}, line {line} holds a NUL byte, so the file is damaged or is not text. "
             "Save or export the table again."
         )
-    delimiter = _delimiter(source)
+    delimiter = _delimiter(source, wanted)
     if delimiter == " ":  # Columns aligned by spaces, perhaps under a header such as "# x y".
         source = [line.rstrip() + "\n" for line in source]
         source[:1] = [line.removeprefix("#") for line in source[:1]]

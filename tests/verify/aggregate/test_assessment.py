@@ -157,7 +157,8 @@ def check(problem, found):
     assert found.right >= 0.8 or abs(found.separation) < 4
     # Between near ties the estimate stays near zero, while a gap of noise size remains possible.
     near_ties = problem.name in ("One column just ahead", "Nearly the same")
-    assert found.width <= (2.5 if near_ties else 2)
+    # Where a few rows hold most of the weight, the interval has few degrees of freedom.
+    assert found.width <= (2.5 if near_ties or problem.weight_spread > 1 else 2)
 
 
 @pytest.mark.parametrize("problem", [PROBLEMS[i] for i in (1, 14, 21)], ids=label)

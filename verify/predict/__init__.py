@@ -1,0 +1,1 @@
+"""A saved curve or stack, applied to new rows."""
