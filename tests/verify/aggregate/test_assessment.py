@@ -2,7 +2,7 @@
 
 In each problem the columns' errors are `signal @ loadings - noise`, with independent unit-variance
 signals. So every risk is a known quadratic form, and the oracle comes from SciPy's NNLS.
-`pytest -m slow -s` on this file prints the table of docs/guide/aggregate.md.
+`pytest -m slow -s` on this file prints the table of docs/methods/aggregation.md.
 """
 
 import math
