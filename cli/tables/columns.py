@@ -12,6 +12,7 @@ from riskbounds.cli.tables.values import CellError, quoted
 from riskbounds.estimators.core.errors import InputError
 
 _LISTED = 30
+_WITNESSES = 100  # The columns that are asked for the table's decimal mark.
 
 # "exact" numbers keep the digits of timestamps. An "x" is that, or dates if it looks like them.
 Reading = Literal["number", "exact", "x", "text"]
@@ -95,9 +96,9 @@ def complete_rows(
 
 def _likely_decimal(grid: Grid) -> str | None:
     """The decimal mark of the table's columns, if those that settle it agree."""
-    texts = [column for column in grid.columns if column.dtype == pl.String]
-    if grid.expects_point and not any(c.str.contains(r"^\W*\d[\d.]*,\d").any() for c in texts):
+    if grid.expects_point and not grid.texts().str.contains(r"^\W*\d[\d.]*,\d").any():
         return "point"
+    texts = [column for column in grid.columns if column.dtype == pl.String][:_WITNESSES]
     fits = (values.decimal_marks(_first_cells(column)) for column in texts)
     settled = {marks[0] for marks in fits if len(marks) == 1}
     if len(settled) != 1 or (grid.expects_point and settled == {"comma"}):
@@ -108,7 +109,7 @@ def _likely_decimal(grid: Grid) -> str | None:
 def _parse(grid: Grid, i: int, table: TableFile, likely: str | None, reading: Reading) -> pl.Series:
     cells, name = values.present(grid.columns[i]), quoted(grid.name(i))
     if reading == "text":
-        return cells.cast(pl.String)
+        return _labels(grid, cells.cast(pl.String), name)
     dated = reading == "x"
     try:
         if dated and kind_of(cells) == "date":
@@ -130,6 +131,19 @@ def _parse(grid: Grid, i: int, table: TableFile, likely: str | None, reading: Re
     ):
         return values.numbers(cells, table.decimal, likely, pl.Decimal(38, 12))  # Timestamps?
     return numbers
+
+
+def _labels(grid: Grid, cells: pl.Series, name: str) -> pl.Series:
+    """Labels that look alike stay apart, as the genotypes Aa and aa must, but are pointed out."""
+    cells, seen = cells.str.normalize("NFC"), dict[str, str]()
+    for label in cells.drop_nulls().unique(maintain_order=True):
+        if (other := seen.setdefault(name_key(label).rstrip(".,;"), label)) != label:
+            grid.notes.append(
+                f"{quoted(other)} and {quoted(label)} count as different labels in {name}. If they "
+                "mean the same, spell them alike."
+            )
+            break
+    return cells
 
 
 def from_origin(x: pl.Series, origin: int | None = None) -> tuple[pl.Series, int]:

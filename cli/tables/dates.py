@@ -77,6 +77,13 @@ def dates(cells: pl.Series, order: str | None) -> pl.Series:
                 f"{other[index]:%d %B %Y}. Give --date-order dmy, mdy or ymd.",
             )
     _check_short_years(cells, best)
+    spans = cells.str.contains(r"^\d{4}[-/]\d\d$") & (best.dt.month() == (best.dt.year() + 1) % 100)
+    if spans.all() and _kinds(best) > 1:
+        raise CellError(
+            first(spans),
+            f"holds {quoted(cells[first(spans)])}, which may be a month or a span of two years. "
+            "Give the first year alone, or dates like 2024-01-31.",
+        )
     return best
 
 

@@ -64,6 +64,11 @@ class Grid:
         )
         return ["" if cell is None else str(cell).strip() for cell in cells]
 
+    def texts(self) -> pl.Series:
+        """The columns of text, end to end: one search is far quicker than one for each."""
+        columns = (column for column in self.columns if column.dtype == pl.String)
+        return pl.concat([pl.Series(dtype=pl.String), *columns])
+
     def keep(self, rows: pl.Series) -> None:
         if not rows.all():
             self.columns = [column.filter(rows) for column in self.columns]
@@ -231,15 +236,15 @@ def trim(grid: Grid, used: Sequence[int]) -> None:
             grid.skip(last, "a summary")
         else:
             break
-    for column in grid.columns:
-        if column.dtype == pl.String and len(column):
-            totals = column.str.contains(_TOTAL).arg_true()
-            if len(totals) or _ends_with(column, _PERHAPS_SUMMARY):
-                at = totals[0] if len(totals) else len(column) - 1
-                raise InputError(
-                    f"{grid.place(at)}: {quoted(column[at])} suggests a summary of other rows. "
-                    "Remove the row or, if it is an observation, reword that cell."
-                )
+    if rows := len(grid.lines):
+        texts = grid.texts()
+        suspects = texts.str.contains(_TOTAL).arg_true().head(1).to_list()
+        ends = (_ends_with(c, _PERHAPS_SUMMARY) for c in grid.columns if c.dtype == pl.String)
+        if suspects := suspects or [k * rows - 1 for k, found in enumerate(ends, 1) if found]:
+            raise InputError(
+                f"{grid.place(suspects[0] % rows)}: {quoted(texts[suspects[0]])} suggests a "
+                "summary of other rows. Remove the row or, if it is an observation, reword it."
+            )
 
 
 def _ends_with(column: pl.Series, word: re.Pattern[str]) -> bool:

@@ -394,3 +394,17 @@ def test_an_endless_stream_is_read_no_further_than_the_limit(monkeypatch):
     with pytest.raises(ValueError, match="larger than the limit"):
         read_sample(TableFile(Path("-")))
     assert sum(asked) == 3 << 20
+
+
+def test_labels_that_look_alike_are_pointed_out_and_an_accent_has_one_form(table):
+    labels = ["Süd", "Su\u0308d", "Nord", "nord."]
+    text = "x,y,g\n" + "".join(f"{i},{i % 2},{label}\n" for i, label in enumerate(labels))
+    sample = read_sample(table(text), "x", "y", controls=["g"])
+    assert sample.controls["g"].tolist() == ["Süd", "Süd", "Nord", "nord."]
+    assert '"Nord" and "nord." count as different' in sample.notes[0]
+
+
+def test_spans_of_years_are_not_taken_for_months(table):
+    with pytest.raises(ValueError, match=r"line 2.*span of two years"):
+        read_sample(table("t,y\n2009-10,1\n2010-11,0\n2011-12,2\n"))
+    assert read_sample(table("t,y\n2009-10,1\n2009-11,0\n")).x_dates
