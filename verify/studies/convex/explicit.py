@@ -30,7 +30,7 @@ from riskbounds.verify.studies.convex.curvature import Curvature
 from riskbounds.verify.studies.convex.ladder import evaluate_bound
 from riskbounds.verify.studies.convex.polygons import Polygons
 
-REPLICATES = 100
+FEWEST_REPLICATES, MOST_REPLICATES = 16, 100
 MISS = 0.01  # The chance that a simulated dimension's upper end lies below the true one.
 NEARBY = oracle.printed.rhs.xreplace({distance: rho + distance})
 
@@ -95,10 +95,13 @@ class UpperBounds:
         self,
         formula: Formula = oracle.printed.rhs,
         radius: float = 0.0,
-        reps: int = REPLICATES,
+        fits: float = math.inf,
         seed: int = 0,
     ) -> float:
-        """With the sum of the dimensions at the upper end of its interval, and never above n."""
+        """With the sum of the dimensions at the upper end of its interval, and never above n.
+
+        That takes about so many `fits` to a block: a sum over many blocks needs few replicates.
+        """
 
         def cost(total: float, far: float) -> float:
             values = {dimensions: min(total, self.n), distance: far, rho: radius}
@@ -109,6 +112,7 @@ class UpperBounds:
             return cost(pieces * (2.3 + 0.46 * math.log1p(self.n / pieces)), far)
 
         alpha = self.polygons.cheapest(guess)
+        reps = int(np.clip(fits / alpha.pieces, FEWEST_REPLICATES, MOST_REPLICATES))
         key = alpha.corners.tobytes(), reps, seed
         if key not in self._dimensions:
             found = simulated_dimensions(self.x, self.n, alpha.corners, reps, seed)
@@ -143,7 +147,7 @@ def sandwich(
     stretch: Curvature,
     gaps: tuple[float, float],
     formula: Formula = NEARBY,
-    reps: int = REPLICATES,
+    fits: float = math.inf,
     seed: int = 0,
 ) -> Sandwich:
     """For a design that meets the hypotheses of the sharpened lower bound."""
@@ -152,7 +156,7 @@ def sandwich(
         for part in (radius.printed, sharper.printed.rhs, lowered_cube.printed.rhs)
     )
     derived = upper.derived(neighbourhood.printed.rhs, reach)
-    return Sandwich(max(lower), upper.simulated(formula, reach, reps, seed), derived)
+    return Sandwich(max(lower), upper.simulated(formula, reach, fits, seed), derived)
 
 
 def at_truth(

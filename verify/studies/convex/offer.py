@@ -23,7 +23,6 @@ from riskbounds.verify.studies.convex.bound_terms import bound_terms
 from riskbounds.verify.studies.convex.curvature import Curvature, curved_stretches, is_convex
 from riskbounds.verify.studies.convex.explicit import (
     MISS,
-    REPLICATES,
     UpperBounds,
     at_truth,
     by_size,
@@ -59,12 +58,12 @@ def _explicit(
     simulated, derived, columns = {}, {}, {}
     for n, upper in uppers.items():
         tally = tallies[n]
-        reps = min(max(tally.reps, 16), REPLICATES)  # A quick study stays quick.
-        simulated[n], derived[n] = Measured(upper.simulated(reps=reps)), Measured(upper.derived())
+        fits = tally.reps  # A quick study stays quick.
+        simulated[n], derived[n] = Measured(upper.simulated(fits=fits)), Measured(upper.derived())
         risks = {name: tally.risk(name) for name in tally.measures}
         columns[n] = at_truth(risks, simulated[n].value, derived[n].value)
         if lower.stretch and n in lower.sizes:
-            columns[n] |= sandwich(upper, lower.stretch, GAPS[problem.design], reps=reps).rows()
+            columns[n] |= sandwich(upper, lower.stretch, GAPS[problem.design], fits=fits).rows()
     caption = "The upper bounds are for least squares."
     if lower.sizes:
         caption += " Nearby means in the neighbourhood of Theorem 5.1, and its lower bound is the "
