@@ -6,9 +6,7 @@ from riskbounds.proofs.checkers import (
     Examples,
     Follows,
     Holds,
-    Minimises,
     RoundsTo,
-    Solves,
 )
 from riskbounds.proofs.claims import Checker, Claim, Context, Definition, Outcome, Source
 from riskbounds.proofs.language.formulas import (
@@ -29,6 +27,7 @@ from riskbounds.proofs.language.formulas import (
     value_of,
 )
 from riskbounds.proofs.language.tex import tex
+from riskbounds.proofs.solutions import Minimises, Solves
 
 __all__ = [
     "Checker",

@@ -1,7 +1,7 @@
 """The checkers that need no simulation. Each compares what is printed with what it derives."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from decimal import Decimal
 
@@ -9,15 +9,14 @@ import sympy
 
 from riskbounds.estimators.core.errors import InputError
 from riskbounds.proofs.claims import Check, Checker, Claim, Context, Instance, Outcome
-from riskbounds.proofs.deciding.calculus import derivative
+from riskbounds.proofs.deciding.changes import reaches
 from riskbounds.proofs.deciding.decide import counterexample, decide
 from riskbounds.proofs.deciding.goals import Scope
 from riskbounds.proofs.deciding.orders import constants_of
-from riskbounds.proofs.deciding.points import bounds, truth_at
+from riskbounds.proofs.deciding.points import bounds, breaks, truth_at
 from riskbounds.proofs.deciding.prover import Prover
-from riskbounds.proofs.deciding.roots import roots_of
 from riskbounds.proofs.deciding.witnesses import refutation
-from riskbounds.proofs.language.domains import defined
+from riskbounds.proofs.language.domains import certainly
 from riskbounds.proofs.language.formulas import (
     BINDERS,
     Formula,
@@ -25,19 +24,14 @@ from riskbounds.proofs.language.formulas import (
     Quantity,
     Statement,
     Unspecified,
-    declared,
     eq,
     exact,
-    gt,
     in_lowest_powers,
     le,
-    ne,
     put,
-    substitute,
     symbols_of,
     unbound,
 )
-from riskbounds.proofs.language.typesetting import tex
 from riskbounds.proofs.verdicts import STRENGTH
 
 Steps = Sequence[tuple[str, Formula]]
@@ -47,7 +41,7 @@ def _compare(claim: Claim, printed: Formula, derived: Formula) -> Outcome:
     return decide(Statement(tuple(claim.given), eq(printed, derived)))
 
 
-def _all_of(outcomes: Iterable[Outcome]) -> Outcome:
+def all_of(outcomes: Iterable[Outcome]) -> Outcome:
     """The first refutation, or else the weakest outcome, with the evidence of all if they hold."""
     found = []
     for outcome in outcomes:
@@ -59,7 +53,7 @@ def _all_of(outcomes: Iterable[Outcome]) -> Outcome:
     return replace(weakest, evidence=evidence) if weakest.verdict == "proved" else weakest
 
 
-def _neat(formula: Formula, given: Sequence[Formula]) -> Formula:
+def neat(formula: Formula, given: Sequence[Formula]) -> Formula:
     """sympy's simplest form of the formula, if it can be shown to be the same."""
     if formula.has(*BINDERS, sympy.Derivative, sympy.Indexed):
         return formula
@@ -82,112 +76,8 @@ class Equals:
         is_late = callable(self.derived) and not isinstance(self.derived, sympy.Basic)
         derived = exact(self.derived() if is_late else self.derived)
         outcome = _compare(claim, claim.printed, derived)
-        derived = _neat(derived, claim.given) if outcome.verdict == "refuted" else derived
+        derived = neat(derived, claim.given) if outcome.verdict == "refuted" else derived
         return replace(outcome, derived=derived, steps=[*self.steps, *outcome.steps])
-
-
-@dataclass(frozen=True)
-class Solves:
-    """The claim is `relation`, solved for `unknown`.
-
-    For an equation, `printed` is its one root among the values that the hypotheses allow; a
-    whole-number unknown is then taken as real. For an inequality, `printed` is an equivalent one.
-    """
-
-    relation: Formula
-    unknown: Formula
-    steps: Steps = ()
-
-    def __call__(self, claim: Claim, context: Context) -> Outcome:
-        relation, printed = exact(self.relation), claim.printed
-        if not isinstance(relation, sympy.Rel):
-            raise InputError(f"Solves needs a relation such as eq(a, b), but got {relation}.")
-        x = _relaxed(self.unknown)
-        given = tuple(substitute(h, {self.unknown: x}) for h in claim.given)
-        real = substitute(relation, {self.unknown: x})
-        roots = roots_of(real.lhs - real.rhs, x)
-        if isinstance(printed, sympy.Expr):
-            outcome = _all_of(_is_the_root(given, eq(*real.args), x, printed, roots))
-            derived = roots[0] if len(roots) == 1 else None
-        else:
-            outcome = _equivalent(given, real, substitute(printed, {self.unknown: x}))
-            if outcome.verdict != "proved" and x != self.unknown:
-                outcome = _equivalent(tuple(claim.given), relation, printed)
-            derived = None
-            if len(roots) == 1 and printed.is_Relational and not printed.rhs.has(self.unknown):
-                edge = _neat(put(printed.lhs, {self.unknown: roots[0]}), given)
-                derived = printed.func(printed.lhs, edge, evaluate=False)
-        # A guess is shown as the right answer only if it is one.
-        if derived is not None and outcome.verdict == "refuted":
-            again = replace(claim, printed=derived)
-            derived = (
-                derived if derived != printed and self(again, context).verdict == "proved" else None
-            )
-        steps = [*self.steps, (f"Solve for ${tex(self.unknown)}$:", relation), *outcome.steps]
-        return replace(
-            outcome, derived=derived if outcome.verdict == "refuted" else None, steps=steps
-        )
-
-
-def _relaxed(unknown: Formula) -> Formula:
-    if unknown.is_integer or type(unknown) is not sympy.Symbol:
-        return sympy.Symbol(
-            unknown.name,
-            real=True,
-            positive=unknown.is_positive,
-            nonnegative=unknown.is_nonnegative,
-        )
-    return unknown
-
-
-def _equivalent(given: tuple[Formula, ...], a: Formula, b: Formula) -> Outcome:
-    same = sympy.Equivalent(a, b)
-    if same is sympy.true:
-        return Outcome("proved", "The two relations are the same.")
-    return decide(Statement(given, same))
-
-
-def _is_the_root(
-    given: tuple[Formula, ...], equation: Formula, x: Formula, root: Formula, guesses: list[Formula]
-) -> Iterator[Outcome]:
-    others = Statement((*given, defined(equation, "necessary"), ne(x, root)), ne(*equation.args))
-    apart = tuple(h for h in given if not h.has(x))
-    there = [substitute(h, {x: root}) for h in given if h.has(x)]
-    yield decide(Statement((*apart, *there), substitute(equation, {x: root})))
-    needed = sympy.And(*declared(x, root), substitute(defined(equation), {x: root}))
-    if needed is not sympy.true:
-        yield decide(Statement((*apart, *there), needed))
-    outcome = decide(others)
-    for guess in guesses if outcome.verdict in ("open", "supported") else ():
-        outcome = counterexample(others, {x: guess}) or outcome
-    yield outcome
-
-
-@dataclass(frozen=True)
-class Minimises:
-    """The printed expression is where `objective` is least, over the admissible positive `over`."""
-
-    objective: Formula
-    over: Formula
-
-    def __call__(self, claim: Claim, context: Context) -> Outcome:
-        x, best = sympy.Symbol(self.over.name, positive=True), claim.printed
-        objective = substitute(exact(self.objective), {self.over: x})
-        given = tuple(substitute(h, {self.over: x}) for h in claim.given)
-
-        def check(place: Formula) -> Outcome:
-            feasible = sympy.And(
-                gt(place, 0), *(substitute(h, {x: place}) for h in given if h.has(x))
-            )
-            least = le(substitute(objective, {x: place}), objective)
-            return _all_of(decide(Statement(given, part)) for part in (feasible, least))
-
-        outcome, derived = check(best), None
-        if outcome.verdict == "refuted" and (slope := derivative(objective, x)):
-            guesses = roots_of(slope[0], x)
-            derived = next((g for g in guesses if check(g).verdict == "proved"), None)
-        steps = [("The objective:", objective), *outcome.steps]
-        return replace(outcome, derived=derived, steps=steps)
 
 
 @dataclass(frozen=True)
@@ -221,7 +111,8 @@ class Holds(Check):
         witness: A known counterexample, to be confirmed beside the search's own.
         steps: The argument, as sentences with formulas; also why the family is legitimate.
         facts: What the prose in the claim's `assumes` shows, each under a sentence.
-        change: New variables in which the proof is easy. They must reach every old value.
+        change: New variables in which the proof is easy. It is checked that they reach every
+            old value.
     """
 
     _: KW_ONLY
@@ -245,17 +136,23 @@ class Holds(Check):
             outcome = decide(statement, known)
             return replace(outcome, steps=[*self.steps, *outcome.steps])
 
-        def changed(formula: Formula) -> Formula:
-            return in_lowest_powers(_with(formula, self.change))
+        new = {old: exact(value) for old, value in self.change.items()}
+        if not reaches(new, claim.given, symbols_of([*claim.given, claim.printed, *known])):
+            return Outcome("open", "The change of variables was not shown to reach every value.")
 
-        statement = Statement(tuple(map(changed, claim.given)), changed(claim.printed))
-        outcome = decide(statement, [*map(changed, known)])
+        def changed(formula: Formula) -> Formula:
+            return in_lowest_powers(put(formula, new))
+
+        given, conclusion = tuple(map(changed, claim.given)), changed(certainly(claim.printed))
+        outcome = decide(Statement(given, conclusion), [*map(changed, known)])
         if outcome.verdict == "proved":
             outcome = Outcome("proved", "It is deduced from its steps and the claims that it uses.")
+        elif outcome.verdict == "refuted":  # New variables may also reach values that are not old.
+            outcome = counterexample(statement) or Outcome("open", "It fails in the new variables.")
         # The facts are shown in the new variables, with each quantity under its own name.
-        change = {old: new for old, new in self.change.items() if not isinstance(old, Quantity)}
-        steps = [("Change variables by", eq(old, new)) for old, new in change.items() if self.facts]
-        steps += [(text, _with(fact, change)) for text, fact in self.facts]
+        change = {old: value for old, value in new.items() if not isinstance(old, Quantity)}
+        steps = [("Change variables by", eq(*pair)) for pair in change.items() if self.facts]
+        steps += [(text, put(fact, change)) for text, fact in self.facts]
         return replace(outcome, steps=[*self.steps, *steps])
 
 
@@ -273,10 +170,6 @@ def _apart(instances: Sequence[Instance]) -> list[Formula]:
     return statements
 
 
-def _with(formula: Formula, values: Mapping[Formula, Formula]) -> Formula:
-    return put(formula, {old: exact(new) for old, new in values.items()})
-
-
 @dataclass(frozen=True)
 class Satisfies:
     """The printed expression meets conditions that determine it: a recurrence and its start, say.
@@ -288,7 +181,7 @@ class Satisfies:
 
     def __call__(self, claim: Claim, context: Context) -> Outcome:
         steps = self.conditions(claim.printed)
-        outcome = _all_of(decide(Statement(tuple(claim.given), relation)) for _, relation in steps)
+        outcome = all_of(decide(Statement(tuple(claim.given), relation)) for _, relation in steps)
         if outcome.verdict == "proved":
             outcome = Outcome("proved", f"Each of the {len(steps)} conditions is proved.")
         return replace(outcome, steps=steps)
@@ -312,20 +205,22 @@ class Examples:
     def __call__(self, claim: Claim, context: Context) -> Outcome:
         relation = claim.printed if self.equals is None else eq(claim.printed, self.equals)
         if self.points:
-            return replace(_at_examples(relation, self.points()), steps=self.steps)
+            return replace(
+                _at_examples(Statement(tuple(claim.given), relation), self.points()),
+                steps=self.steps,
+            )
         outcome = counterexample(Statement(tuple(claim.given), relation), self.family)
         outcome = outcome or Outcome("open", "A family of examples gave no counterexample.")
         return replace(outcome, steps=self.steps)
 
 
-def _at_examples(relation: Formula, examples: Sequence[Point]) -> Outcome:
+def _at_examples(statement: Statement, examples: Sequence[Point]) -> Outcome:
     held = 0
     for example in examples:
-        point = {symbol: example[symbol] for symbol in symbols_of([relation])}
-        holds = truth_at([relation], point)
-        if holds is False:
-            return refutation(Statement((), relation), point)
-        held += bool(holds)
+        point = {symbol: example.get(symbol, sympy.S.One) for symbol in statement.symbols}
+        if breaks(statement, point):
+            return refutation(statement, point)
+        held += bool(truth_at([statement.conclusion], point))
     return Outcome("open", f"It holds in {held} of {len(examples)} exact examples.")
 
 

@@ -70,6 +70,7 @@ def by_closed_form(scope: Scope, goal: Goal) -> Proof | None:
             cases = [scope.assuming(test(low, high)) for test in (le, sympy.Gt)]
             if first := cases[0].prove(goal.of(goal.gap), cost=0):
                 second = cases[1].prove(goal.of(goal.gap), cost=0)
+                first = proof("Let {}.", le(low, high)) + first
                 return second and first + proof("Now let {}.", lt(high, low)) + second
     return None
 

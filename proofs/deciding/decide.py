@@ -74,11 +74,20 @@ def _refusal(statement: Statement) -> str:
                 e.is_nonnegative or scope.shows(ge(e, 0)) for e in lows
             )
             if leaves or x.is_nonpositive or (is_integral and x.is_integer):
-                return (
-                    f"${tex(x)}$ runs outside what is declared of it, and sympy may have used that "
-                    "declaration while the formula was built. Declare it real."
-                )
+                return _undeclared(x)
+    for node in sympy.ordered({node for part in parts for node in part.atoms(sympy.Limit)}):
+        _, x, end, sides = node.args
+        stays = end.is_extended_positive or (end == 0 and str(sides) == "+")
+        if (x.is_nonnegative and not stays) or x.is_nonpositive or (x.is_integer and end.is_finite):
+            return _undeclared(x)
     return ""
+
+
+def _undeclared(x: Formula) -> str:
+    return (
+        f"${tex(x)}$ runs outside what is declared of it, and sympy may have used that "
+        "declaration while the formula was built. Declare it real."
+    )
 
 
 def is_searchable(statement: Statement) -> bool:

@@ -120,14 +120,15 @@ def defined(formula: Formula, strength: Strength = "sufficient", along: Formula 
 
 
 def conditions(expr: Formula) -> set[Formula]:
-    """The parts of `defined`, with no constant factors."""
+    """The parts of `defined`, with no constant factors; and the sums that must exist."""
 
     def bare(part: Formula) -> Formula:
         if part.is_Relational and part.rhs == 0:
             return part.func(part.lhs.as_content_primitive()[1], 0, evaluate=False)
         return part
 
-    return set(map(bare, sympy.And.make_args(defined(expr)))) - {sympy.true}
+    parts = {*map(bare, sympy.And.make_args(defined(expr))), *expr.atoms(*BINDERS)}
+    return parts - {sympy.true}
 
 
 def certainly(statement: Formula, strength: Strength = "sufficient") -> Formula:

@@ -193,6 +193,9 @@ def _exact(formula: Formula) -> Formula:
         return fraction(formula)
     if isinstance(formula, kept):
         return _exact(formula.args[0])
+    if hasattr(formula, "lts") and (formula.gts == sympy.oo) != (formula.lts == -sympy.oo):
+        finite = formula.lts if formula.gts == sympy.oo else formula.gts
+        return gt(sympy.Abs(_exact(finite), evaluate=False), -1)  # That it has a value.
     args = [_exact(arg) for arg in formula.args]
     if any(new is not old for new, old in zip(args, formula.args, strict=True)):
         return faithfully(formula.func, *args)
@@ -220,10 +223,11 @@ def unbound(formula: Formula) -> Formula:
     if isinstance(formula, RANGED) and all(len(limits) == 3 for limits in formula.limits):
         body, old, *ends = opened(formula)
         new = Bound(old.name, **{"real" if formula.func is sympy.Integral else "integer": True})
-        body = unbound(body)
-        if new != old and body.has(new):
+        plain = sympy.Dummy(old.name, real=True)  # Nothing is rebuilt under the old declaration.
+        body = unbound(rewritten(body, {old: plain}))
+        if new in body.free_symbols or any(new in node.variables for node in body.atoms(*RANGED)):
             new = Bound(f"{new.name}'", **new.assumptions0)
-        return formula.func(rewritten(body, {old: new}), (new, *map(unbound, ends)))
+        return formula.func(rewritten(body, {plain: new}), (new, *map(unbound, ends)))
     return faithfully(formula.func, *map(unbound, formula.args))
 
 

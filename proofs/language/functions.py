@@ -51,6 +51,9 @@ SPELLED_OUT: dict[Any, Any] = {
     sympy.csc: lambda u: _ratio(sympy.S.One, sympy.sin(u)),
     sympy.coth: lambda u: _ratio(sympy.cosh(u), sympy.sinh(u)),
     sympy.sech: lambda u: _ratio(sympy.S.One, sympy.cosh(u)),
+    sympy.KroneckerDelta: lambda a, b: sympy.Piecewise(
+        (1, sympy.Eq(a, b, evaluate=False)), (0, True), evaluate=False
+    ),
     sympy.factorial: lambda u: sympy.gamma(u + 1, evaluate=False),
     sympy.beta: lambda a, b: _ratio(sympy.gamma(a) * sympy.gamma(b), sympy.gamma(a + b)),
 }

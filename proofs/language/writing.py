@@ -11,6 +11,7 @@ import operator
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,7 +19,15 @@ from typing import Any
 import sympy
 
 from riskbounds.estimators.core.errors import InputError
-from riskbounds.proofs.language.formulas import BINDERS, Formula, faithfully, fraction
+from riskbounds.proofs.language.formulas import (
+    BINDERS,
+    Bound,
+    Formula,
+    faithfully,
+    fraction,
+    rewritten,
+    symbols_of,
+)
 
 HOOK = "_riskbounds_written"
 _LOGIC = ("And", "Or", "Not", "Xor", "Implies", "Equivalent", "Piecewise")
@@ -42,6 +51,30 @@ def _operands(values: tuple[Any, ...]) -> list[Formula] | None:
     return None if any(value.is_Matrix or value.is_Order for value in found) else found
 
 
+def _made(func: Any, *args: Formula) -> Formula:
+    """`faithfully`, and with no use of n ≥ 1, since a sum over n may yet start at zero."""
+    made, zeros = faithfully(func, *args), _from_zero(*args)
+    if zeros and rewritten(made, zeros) != faithfully(func, *(rewritten(a, zeros) for a in args)):
+        return func(*args, evaluate=False)
+    return made
+
+
+def _from_zero(*parts: Formula) -> dict[Formula, Formula]:
+    counted = (s for s in symbols_of(parts) if s.is_Symbol and s.is_integer and s.is_positive)
+    return {s: Bound(s.name, integer=True, nonnegative=True) for s in counted}
+
+
+def _ranged(function: Any, body: Any, *limits: Any, **options: Any) -> Formula:
+    """sympy would take a sum of positive terms as positive, whatever its first term is."""
+    loose: dict[Formula, Formula] = {}
+    for k, *ends in (limit for limit in limits if isinstance(limit, tuple) and len(limit) == 3):
+        if isinstance(k, sympy.Symbol) and ends[0] == 0:
+            loose |= _from_zero(k)
+    if loose and not any(end.has(*loose) for end in sympy.Tuple(*limits)[-1][1:]):
+        body, limits = rewritten(sympy.sympify(body), loose), sympy.Tuple(*limits).xreplace(loose)
+    return function(body, *limits, **options)
+
+
 def written(name: str, *values: Any) -> Any:
     """What an operator gives, or for "Call" the function to call in place of the one given."""
     if name == "Call":
@@ -55,14 +88,18 @@ def written(name: str, *values: Any) -> Any:
             return sympy.Rel(a, b, _RELATIONS[name], evaluate=False)
         return _PYTHON[name](a, b)
     if name in ("Div", "FloorDiv"):
-        ratio = faithfully(sympy.Mul, a, faithfully(sympy.Pow, b, sympy.S.NegativeOne))
-        return ratio if name == "Div" else faithfully(sympy.floor, ratio)
+        ratio = _made(sympy.Mul, a, _made(sympy.Pow, b, sympy.S.NegativeOne))
+        return ratio if name == "Div" else _made(sympy.floor, ratio)
     if name == "Sub":
-        return faithfully(sympy.Add, a, faithfully(sympy.Mul, sympy.S.NegativeOne, b))
-    return faithfully({"Mult": sympy.Mul}.get(name) or getattr(sympy, name), a, b)
+        return _made(sympy.Add, a, _made(sympy.Mul, sympy.S.NegativeOne, b))
+    return _made({"Mult": sympy.Mul}.get(name) or getattr(sympy, name), a, b)
 
 
 def _careful(function: Any) -> Any:
+    if function is sympy.Sum or function is sympy.Product:
+        return partial(_ranged, function)
+    if function is sympy.Piecewise:
+        return partial(function, evaluate=False)
     is_sympys = isinstance(function, type) and issubclass(
         function, sympy.core.function.Application | sympy.Rel
     )
@@ -74,8 +111,8 @@ def _careful(function: Any) -> Any:
         if options or not operands or (function is abs and not isinstance(values[0], sympy.Expr)):
             return function(*values, **options)
         if function is sympy.sqrt:
-            return faithfully(sympy.Pow, *operands, sympy.S.Half)
-        return faithfully(sympy.Abs if function is abs else function, *operands)
+            return _made(sympy.Pow, *operands, sympy.S.Half)
+        return _made(sympy.Abs if function is abs else function, *operands)
 
     return call
 

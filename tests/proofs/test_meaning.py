@@ -22,6 +22,12 @@ def claim(printed, *given, check=Holds()):
 VERDICTS = {
     "proved": [
         "ge(Sum(k**4, (k, m, n)), 0)",
+        "eq(Sum(0**k + KroneckerDelta(k, 0) + sign(k), (k, 0, 3)), 5)",
+        "eq(Sum(Piecewise((1, Eq(k, 0)), (0, True)) + binomial(k - 1, k), (k, 0, 3)), 2)",
+        "Integral(exp(-a * t**3), (t, 0, oo)) < oo, a < oo",
+        "-1, check=Minimises((u + 1) ** 2, over=u)",
+        "2, check=Minimises((n - 1.8) ** 2, over=n)",
+        "ge(h + 1, 2 * sqrt(h)), check=Holds(change={h: a**2})",
         "eq(Product(3, (j, n + 2, n)), 1)",
         "eq(Integral(Abs(cos(t)), (t, 0, 3 * pi)), 6)",
         "gt(Integral(exp(-t**6), (t, -1, 1)), 1.7)",
@@ -57,15 +63,28 @@ VERDICTS = {
     ],
     "no real value": [
         "eq(u / u, 1)",
+        "Sum(j**-a, (j, 1, oo)) < oo",
+        "eq(Sum(k / k, (k, 0, n)), n + 1)",
+        "eq(Sum(k, (k, 0, n - 1)) / Sum(k, (k, 0, n - 1)), 1)",
+        "eq(Sum(1 / j, (j, 1, oo)) - Sum(1 / j, (j, 1, oo)), 0)",
         "u <= 4, check=Solves(sqrt(u) <= 2, u)",
         "eq(sqrt(u) ** 2, u)",
         "eq(Sum(1, (j, 1, n / 3)), n / 3)",
         "eq(Sum(j, (j, 1, n)) + log(-3), 1)",
         "le(Sum(1 / j, (j, 1, oo)), 100)",
     ],
+    "reach every value": [
+        "ge(u, 0), check=Holds(change={u: a})",
+        "le(h, 1), check=Holds(change={h: 1 / (1 + a)})",
+    ],
+    "in the new variables": ["ge(n**2, n), check=Holds(change={n: a})"],
+    "holds in 0 of 1": ["ge(u, 0), u >= 1, check=Examples(points=lambda: [{u: Integer(-1)}])"],
     "pole": ["le(Integral((t - a) ** -2, (t, 0, 2)), 0), a < 2"],
     "does not know besselj": ["le(besselj(1, h), 1)"],
-    "Declare it real": ["eq(Integral(Abs(h), (h, -2, 1)), 2.5)"],
+    "Declare it real": [
+        "eq(Integral(Abs(h), (h, -2, 1)), 2.5)",
+        "eq(Limit(sqrt(h**2) / h, h, 0, '-'), 1)",
+    ],
     "Two different symbols": ["le(h, real('h'))"],
     "No proof": [
         "R >= h, check=Holds(using=[square.at({u: sqrt(R - h)})])",
