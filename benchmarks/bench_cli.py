@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -52,6 +53,14 @@ def measure() -> Iterator[Ratio]:
             python("import sklearn, matplotlib"),
             2,
         )
+        caches = (f"NUMBA_CACHE_DIR={folder}/cache-{k}" for k in count())
+        arguments = (RISKBOUNDS, "fit", ENGEL, "--shape", "concave", "--out", folder / "out")
+        first = seconds(
+            lambda: subprocess.run(
+                ["env", next(caches), *arguments], check=True, capture_output=True, env=environment
+            )
+        )
+        yield ratio("First `fit` on Engel over a later one", first, process(*arguments), 5)
         small = fit(_table(folder, 10**6))
         table = _table(folder, 10**7)
         large = fit(table)

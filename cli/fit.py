@@ -1,5 +1,6 @@
 """`riskbounds fit`: convex least squares on a table."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -7,6 +8,7 @@ import click
 from riskbounds.cli import options
 
 FITTED = "fitted.csv"
+FEW_CELLS = 2000  # Python fits so many in about the time that loading compiled kernels takes.
 
 
 @click.command("fit")
@@ -42,6 +44,7 @@ def command(
     from riskbounds.cli.output.run import csv_file, output
     from riskbounds.cli.tables.places import read_places
     from riskbounds.cli.tables.read import read_sample
+    from riskbounds.estimators.core.jit import interpreted
     from riskbounds.verify.fit import fit
 
     with output(
@@ -56,5 +59,7 @@ def command(
             "controls": list(sample.controls),
         }
         places = read_places(at, sample, table)
-        result, computed = fit(sample, shape, monotone, chosen, command_line=True, at=places)
+        few = len(sample.x) * (1 + len(sample.controls)) <= FEW_CELLS
+        with interpreted() if few else nullcontext():
+            result, computed = fit(sample, shape, monotone, chosen, command_line=True, at=places)
         run.save(result, {FITTED: csv_file(sample.columns(**computed))})

@@ -3,7 +3,40 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pytest
+
 from riskbounds.estimators.core import jit
+from riskbounds.verify.fit import fit
+from riskbounds.verify.sample import Sample
+
+
+@jit.kernel
+def inverse(x):
+    return 1 / x
+
+
+def test_nothing_is_compiled_while_kernels_are_interpreted():
+    with jit.interpreted():
+        assert inverse(np.float64(0)) == np.inf
+    assert not inverse.signatures
+    assert inverse(0) == np.inf
+    assert inverse.signatures
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_interpreted_kernels_give_the_compiled_fit(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.lognormal(size=150).round(seed % 3)
+    extras = {"weights": rng.random(150), "groups": x % 7, "controls": {"z": rng.random(150)}}
+    y = np.hypot(x, 1) + rng.standard_t(3, 150) * x
+    sample = Sample(x=x, y=y, **dict(list(extras.items())[: seed % 4]))
+    options = "convex", [None, "increasing"][seed % 2]
+    compiled, columns = fit(sample, *options)
+    with jit.interpreted():
+        plain, same = fit(sample, *options)
+    assert plain.p_linear == pytest.approx(compiled.p_linear)
+    np.testing.assert_allclose([*same.values()], [*columns.values()], rtol=1e-7, atol=1e-9)
 
 
 def test_editing_a_called_kernel_takes_effect(tmp_path):
