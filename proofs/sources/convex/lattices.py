@@ -66,6 +66,8 @@ class OnLattices:
         if not set(limits) <= set(claim.given):
             return Outcome("open", "The hypotheses do not keep both fractions within 1.")
         relations = [claim.printed, *(h for h in claim.given if h not in limits)]
+        if not all((r.gts - r.lts).is_polynomial(*symbols) for r in relations):
+            return Examples({})(claim, context)
         total = 0
         for whole in range(1, SINGLY + 1):
             conclusion, *hypotheses = (_margin(r, symbols, whole) for r in relations)
