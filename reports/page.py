@@ -40,7 +40,7 @@ def page(result: Result) -> str:
     environment.filters |= {
         "option": _option,
         "plain": one_line,
-        "prose": lambda text: escape(one_line(text)),
+        **dict.fromkeys(["prose", "linked"], lambda text: escape(one_line(text))),
     }
     if isinstance(result, SimulateResult) and (result.bounds or result.known_bounds):
         from riskbounds.reports.maths import formula

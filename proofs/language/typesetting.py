@@ -126,7 +126,9 @@ def _with_whole_roots(number: Formula, factors: list[Formula]) -> tuple[Formula,
             roots[factor.exp].append(factor.base)
     others.sort(key=lambda factor: (not isinstance(factor, Unspecified), factor.sort_key()))
     for exponent, bases in roots.items():
-        others += [_power(sympy.Mul(*bases, evaluate=False), exponent)] if bases else []
+        if bases:  # 2√3·x, but x·√(3n).
+            place = 0 if all(base.is_Integer for base in bases) else len(others)
+            others.insert(place, _power(sympy.Mul(*bases, evaluate=False), exponent))
     return number, others
 
 
@@ -138,5 +140,7 @@ def tex(formula: Formula, in_order: bool = False) -> str:
     \left(\log{\left(\phi_0(x) \right)}\right)^{5/4}
     >>> print(tex(1 / sympy.sqrt(2 * sympy.pi * sympy.Symbol("n", positive=True))))
     \frac{1}{\sqrt{2 \pi n}}
+    >>> print(tex(2 * sympy.sqrt(3) * sympy.Symbol("x")))
+    2 \sqrt{3} x
     """
     return str(_Printer(in_order).doprint(formula))

@@ -214,6 +214,15 @@ def test_a_simulation_shows_its_formulas_typeset_and_within_a_phones_width(visit
     assert not scrolls_sideways(tab)
 
 
+def test_a_table_on_the_first_screen_fits_a_phone_and_links_what_it_names(visit, small_audit):
+    first, *others = small_audit.claims
+    wide = Table("Wide", ["A long heading"] * 9, [[1234.5] * 9], first.id, first_screen=True)
+    claim = replace(first, verdict="supported", exhibits=[wide])
+    figure = visit(replace(small_audit, claims=[claim, *others])).locator("figure").first
+    assert all(cell.bounding_box()["x"] < 300 for cell in figure.locator("td").all())
+    expect(figure.locator("figcaption a")).to_have_attribute("href", f"#{first.id}")
+
+
 def test_the_page_brings_its_own_maths_font(visit, small_audit):
     fonts = visit(small_audit).evaluate("[...document.fonts].map(font => font.status)")
     assert fonts == ["loaded"]

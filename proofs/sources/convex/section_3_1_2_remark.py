@@ -43,7 +43,7 @@ radius_repair = Claim(
 radius = Claim(
     "convex/remark-3.3/radius",
     r"The $B$ for which the $f_j$ lie in $\mathfrak{I}([0, 1], B)$, that is, have $\int_0^1 f_j^2 "
-    r"\le B^2$. (At $B = 1/3$ those two sides are 1/3 and 1/9.)",
+    r"\le B^2$. (That integral is 1/3, so the witness does not serve.)",
     printed=ge(B, Rational(1, 3)),
     check=radius_repair.check,
     uses=[norm],
