@@ -66,7 +66,9 @@ def neat(formula: Formula, given: Sequence[Formula]) -> Formula:
 class Equals:
     """The printed expression equals `derived`, which is built from the earlier steps.
 
-    Give a function of no arguments to put off a slow derivation until the check runs.
+    Args:
+        derived: An expression; or a function of no arguments, to put off a slow derivation.
+        steps: Sentences, each with a formula or None, to show in the report.
     """
 
     derived: Formula | Callable[[], Formula]
@@ -82,7 +84,12 @@ class Equals:
 
 @dataclass(frozen=True)
 class RoundsTo:
-    """The printed `Decimal` is `value`, to the digits printed."""
+    """The printed `Decimal` is `value`, to the digits printed.
+
+    Args:
+        value: The exact expression.
+        steps: Sentences, each with a formula or None, to show in the report.
+    """
 
     value: Formula
     steps: Steps = ()
@@ -228,8 +235,11 @@ def _at_examples(statement: Statement, examples: Sequence[Point]) -> Outcome:
 class Follows:
     """The claim follows from what it `uses`, by the argument that it `assumes`.
 
-    It is `derived` at best, and only when it rests on a computation that holds. `test` tries it on
-    examples, and can refute it.
+    It is `derived` at best, and only when it rests on a computation that holds.
+
+    Args:
+        steps: Sentences, each with a formula or None, to show in the report.
+        test: A checker that tries it on examples, and can refute it.
     """
 
     steps: Steps = ()
@@ -245,7 +255,12 @@ class Follows:
 
 @dataclass(frozen=True)
 class Cited:
-    """Someone else's result. `test` tries it on small cases, and can refute it."""
+    """Someone else's result.
+
+    Args:
+        reference: Who proved it, and where.
+        test: A checker that tries it on small cases, and can refute it.
+    """
 
     reference: str
     test: Checker | None = None

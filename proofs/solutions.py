@@ -32,6 +32,11 @@ class Solves:
 
     For an equation, `printed` is its one root among the values that the hypotheses allow; a
     whole-number unknown is then taken as real. For an inequality, `printed` is an equivalent one.
+
+    Args:
+        relation: The equation or inequality before it was solved.
+        unknown: The symbol that it is solved for.
+        steps: Sentences, each with a formula or None, to show in the report.
     """
 
     relation: Formula
@@ -108,6 +113,10 @@ class Minimises:
     """The printed expression is where `objective` is least, over the admissible values of `over`.
 
     A whole-number `over` is taken as real, unless the printed expression is whole too.
+
+    Args:
+        objective: The expression to minimise.
+        over: The symbol that varies.
     """
 
     objective: Formula

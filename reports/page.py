@@ -21,7 +21,14 @@ _VALUES = {
 
 
 def page(result: Result) -> str:
-    """The report. Only an audit's text may hold `$...$` mathematics; all other text is literal."""
+    """The report. Only an audit's text may hold `$...$` mathematics; all other text is literal.
+
+    Args:
+        result: What a command returned, or what `decode` read.
+
+    Returns:
+        One HTML page that works offline.
+    """
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("riskbounds.reports"),
         autoescape=True,

@@ -61,8 +61,9 @@ def is_ours(item: Any) -> bool:
 
 def entry(name: str, item: Any) -> Iterator[str]:
     yield f"### {name}\n\n```text\n{call(name, item)}\n```"
-    yield from markdown(inspect.getdoc(item) or "")
-    methods = inspect.getmembers(item, inspect.isfunction) if inspect.isclass(item) else []
+    yield from markdown(inspect.cleandoc(item.__doc__))
+    has_methods = inspect.isclass(item) and name != "Sample"  # Its own serve only the commands.
+    methods = inspect.getmembers(item, inspect.isfunction) if has_methods else []
     for word, method in methods:
         if word[0] != "_" and is_ours(method) and method.__doc__:
             yield f"#### `{name}.{call(word, method)}`"

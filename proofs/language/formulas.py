@@ -71,12 +71,25 @@ class Bound(sympy.Symbol):  # type: ignore[misc]
 
 
 def quantity(name: str, *, signed: bool = False) -> Formula:
-    """A `Quantity`, which is nonnegative unless it is `signed`."""
+    """A symbol for what no formula gives, such as a risk. No search chooses its value.
+
+    Args:
+        name: Its TeX.
+        signed: Whether it may be negative.
+    """
     return Quantity(name, real=True) if signed else Quantity(name, nonnegative=True)
 
 
 def unspecified(names: str, *, depends_on: Iterable[Formula] = ()) -> Formula:
-    """An `Unspecified` constant, or several: `C, N = unspecified("C N")`."""
+    """A positive constant of which a statement says only that it exists.
+
+    Args:
+        names: One name, or several, as in `C, N = unspecified("C N")`.
+        depends_on: The symbols that it may vary with.
+
+    Returns:
+        A symbol, or a tuple of them.
+    """
     several = names.split() if re.fullmatch(r"[\w\s,\\']+", names) else [names]
     depends_on = tuple(depends_on)
     made = tuple(Unspecified(name.rstrip(","), depends_on, positive=True) for name in several)

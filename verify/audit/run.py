@@ -170,11 +170,22 @@ def audit(
     progress: Callable[[int, int], None] = lambda done, total: None,
     in_worker: Callable[[], object] | None = None,
 ) -> AuditResult:
-    """Check the claims under the given id prefixes and in the given .py files; by default, ours.
+    """Check claims, each in a worker process.
 
-    Each check runs in a worker process. One that raises, crashes or outlasts `time_limit` seconds
-    is `open`, and so is each simulated claim if `simulations` is off. If any is to run, each
-    worker first calls `in_worker`.
+    A check that raises, crashes or outlasts its time limit is `open`.
+
+    Args:
+        targets: Id prefixes, and paths of .tex or .py files. By default, every built-in claim.
+        depth: The size of the simulations, "quick" or "full".
+        seed: The seed of the simulations.
+        jobs: The number of workers, which changes no figure. By default, one for each core.
+        time_limit: Seconds for one check. By default 60, and more for a simulation.
+        simulations: If off, each simulated claim is `open`.
+        progress: Called with the number of checks done, and their total.
+        in_worker: What each worker calls first, if any simulation is to run.
+
+    Returns:
+        An `AuditResult`, with the chosen claims and all that they rest on.
 
     >>> audit("holder/balance/rate").claims[-1].verdict
     'proved'

@@ -27,6 +27,8 @@ Estimator = Callable[..., Any]
 
 
 class Problem(Protocol):
+    """How data are drawn, and how a fit to them is scored, by a method `loss(fit)`."""
+
     def draw(self, rng: np.random.Generator, n: int) -> tuple[Any, ...]:
         """One data set: the arrays that each estimator is called on, and must not change."""
 
@@ -211,7 +213,15 @@ def run(
 ) -> list[Tally]:
     """Run every estimator on the same data sets of each cell.
 
-    It uses `jobs` local processes, or the Dask cluster whose `scheduler` address is given.
+    Args:
+        cells: The problems, each with its size and its number of replicates.
+        estimators: Functions of a data set's arrays, by name.
+        seed: With a cell's name and size, it fixes that cell's data.
+        jobs: The number of local processes.
+        scheduler: The address of a Dask cluster, to use in their place.
+
+    Returns:
+        A `Tally` for each cell.
 
     >>> class Normal:
     ...     def draw(self, rng, n):

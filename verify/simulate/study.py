@@ -159,14 +159,26 @@ def simulate(
     scheduler: str | None = None,
     **options: Any,
 ) -> SimulateResult:
-    """The risk of each estimator under the loss (2), with its Monte-Carlo error.
+    """The risk of each estimator, as a mean squared error, with its Monte-Carlo error.
 
-    `truth` is a formula in x or a function of an array. An estimator is "lse", "bayes",
-    "piecewise", "module:Class", a scikit-learn regressor, or a function from (x, y) to fitted
-    values; a dictionary gives them names. The option `bound` is an upper bound to judge: a formula
-    in n, sigma and perhaps C. It, `truth`, `estimators`, `n`, `sigma`, and the options `design` and
-    `noise` each take one value or a list. The other options are `reps`, `coverage` and `seed`.
     All the estimators see the same data sets.
+
+    Args:
+        truth: A formula in x, or a function of an array; or a list of them.
+        estimators: "lse", "bayes", "piecewise", "module:Class", a scikit-learn regressor, or a
+            function from (x, y) to fitted values; a list of them, or a dictionary that names them.
+        n: A sample size, or a list.
+        sigma: The noise's standard deviation, or a list.
+        jobs: The number of cores. By default, all.
+        scheduler: The address of a Dask cluster to run on.
+        options: `bound`, an upper bound to judge, as a formula in n, sigma and perhaps C; `design`
+            and `noise`. Each of those may be a list. Also `reps`, `coverage` and `seed`.
+
+    Returns:
+        A `SimulateResult`.
+
+    References:
+        docs/methods/simulation.md.
 
     >>> from sklearn.linear_model import LinearRegression
     >>> [cell] = simulate("1 + x", LinearRegression(), n=50, sigma=1, reps=300, jobs=1).cells

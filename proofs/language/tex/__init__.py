@@ -12,8 +12,15 @@ from riskbounds.proofs.language.formulas import Formula
 def tex(source: str, symbols: Sequence[Formula] = ()) -> Formula:
     r"""A formula or a relation, from its TeX. It serves wherever a sympy one does.
 
-    A name means the symbol of that name among `symbols`, and otherwise a real number. A chain or a
-    list of relations means all of them. Raises InputError on what is ambiguous or unknown.
+    Args:
+        source: The TeX. A chain or a list of relations means all of them.
+        symbols: What the names mean. Any other name is a real number.
+
+    Returns:
+        The sympy expression or relation, unevaluated.
+
+    Raises:
+        InputError, on what is ambiguous or unknown. docs/reference/tex.md has the grammar.
 
     >>> tex(r"\frac{x}{x} \le 1")
     x/x <= 1
