@@ -5,7 +5,7 @@ inequalities for least squares estimators in shape restricted regression (Annals
 2018, 745-780).
 """
 
-from sympy import And, E, IndexedBase, Rational, Sum, log, sqrt
+from sympy import E, IndexedBase, Rational, Sum, ceiling, log, sqrt
 
 from riskbounds.proofs import (
     Formula,
@@ -146,27 +146,25 @@ smooth = added(
 u, a, b = positive("u a b")
 real_k = Rational(3, 10) * (kappa2**2 / u) ** Rational(1, 5)
 balanced = kept(Rational(12, 5)) * kept(kappa2) ** Rational(2, 5) * kept(u) ** Rational(4, 5)
-near_it = And(real_k <= k, k <= real_k + 1)
 balance = added(
     "convex/theorem-explicit/balance",
     "The two terms, at a whole $k$ that nearly minimises their sum.",
     printed=le(chords.printed.rhs + FACTOR * k * u, balanced + FACTOR * u),
-    given=[*near_it.args],
+    given=[real_k <= k, k <= real_k + 1],
     check=Holds(change={kappa2: a**5, u: b**5}),
 )
 
 level = sigma**2 * log(1 + n) / n
+whole_k = ceiling(real_k.subs(u, level))
 rate = added(
     "convex/theorem-explicit/rate",
     r"If $0 \le \phi_0'' \le \kappa_2$ on $[0, 1]$, the risk has the logarithm to the power 4/5, "
     "where Theorem 2.2 has the whole of it.",
     printed=le(risk, balanced.subs(u, level) + FACTOR * level),
     check=Holds(
-        facts=[("Take", near_it.subs(u, level))],
-        using=[smooth.at(), balance.at({u: level})],
+        using=[smooth.at({k: whole_k}), balance.at({u: level, k: whole_k})],
         change={kappa2: a**5, sigma: sqrt(n * b**5 / log(1 + n))},
         family={n: 2, risk: sigma**2},
         steps=TEST,
     ),
-    assumes=["Every interval of length 1 among the positive numbers holds a whole number."],
 )
