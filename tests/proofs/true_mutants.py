@@ -44,6 +44,7 @@ REASONS = {
     "convex/eq-39": (2, f"118.74 will do for its 32. {NEAR_ONE}"),
     "convex/lemma-7.3": (1, "The root of 2 will do for twice the root of 3."),
     "convex/lemma-7.4/two-cells": (2, "A smaller cross term leaves the form positive."),
+    "convex/theorem-explicit/moment": (3, "Each lowers the factors or raises the root."),
     "convex/theorem-explicit/turns": (4, "Each only weakens it, as both roots are at least 1."),
     "convex/theorem-explicit/concavity": (1, "k is at least 1, so this only weakens it."),
     "convex/theorem-explicit/chords": (1, "It is the same bound for half the curvature."),

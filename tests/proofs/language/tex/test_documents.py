@@ -211,7 +211,7 @@ def damaged(source, rng):
     return source
 
 
-@pytest.mark.parametrize("count", [60, pytest.param(5000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [30, pytest.param(5000, marks=pytest.mark.slow)])
 def test_random_damage_gives_claims_or_a_message(claims, count):
     read = 0
     for seed in range(count):

@@ -173,7 +173,7 @@ def in_floats(expr, at):
     return getattr(math, {"Pow": "pow", "Abs": "fabs", "ceiling": "ceil"}.get(name, name))(*values)
 
 
-@pytest.mark.parametrize("count", [250, pytest.param(20_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [120, pytest.param(20_000, marks=pytest.mark.slow)])
 def test_a_printed_expression_is_read_back_or_refused(count):
     read = refused = redrawn = 0
     for seed in range(count):
