@@ -91,6 +91,10 @@ def tokens(text: Text, start: int = 0, end: int | None = None) -> Iterator[Token
     walker, position = LatexWalker(source, LatexContextDb()), 0
     state = walker.make_parsing_state()
     while True:
+        # Most of a paper is letters, for which the walker is slow.
+        while (letter := source[position : position + 1]).isalnum():
+            first, position = start + position, position + 1
+            yield Token(letter, text, first, first + 1, source[position - 2].isspace())
         try:
             token = walker.get_token(position, environments=False, parsing_state=state)
         except LatexWalkerEndOfStream:
