@@ -127,7 +127,20 @@ def convex_band(
     sample_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
 ) -> Band:
-    """The band and noise level of `fit`, from the rows it was fitted to. O(n) after sorting."""
+    """The pointwise confidence band of a convex fit, in O(n) time after sorting.
+
+    Args:
+        fit: What `convex_regression` returned.
+        x, y: The rows that it was fitted to.
+        sample_weight: Relative precisions.
+        groups: A label for each row. Rows that share one may be correlated in any way.
+
+    Returns:
+        A `Band`, with `interval(x, level)` and `noise_level`.
+
+    References:
+        docs/methods/least-squares.md and docs/methods/noise.md.
+    """
     return band_around(fit.knots, fit.values, estimate_noise(prepare(x, y, sample_weight, groups)))
 
 

@@ -49,6 +49,14 @@ class ShapeTests:
     """The tests on one data set. They are deterministic, and allow for unequal variance, heavy
     tails, and correlation between neighbours or, given `groups`, within each group.
 
+    Args:
+        x, y: One value each for each row.
+        sample_weight: Relative precisions.
+        groups: A label for each row. Rows that share one may be correlated in any way.
+
+    References:
+        docs/methods/noise.md.
+
     >>> x = np.linspace(0, 1, 50)
     >>> tests = ShapeTests(x, np.sqrt(x) + 0.02 * np.cos(1000 * x))
     >>> tests.check("convex").shape, tests.line_p_value("concave") < 0.001

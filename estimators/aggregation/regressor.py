@@ -21,15 +21,21 @@ from riskbounds.estimators.core.inputs import Floats, Indices, as_vector, as_wei
 class AggregateRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """A mixture of regressors, with weights fitted to their out-of-fold predictions.
 
-    `estimators` is a list of (name, regressor) pairs, or of regressors, which are then named as
-    `make_pipeline` names its steps. Their parameters are `name__parameter`. X reaches them
-    unchanged. `method`, `temperature` and `nu` are those of `aggregate`; `cv` and `n_jobs` are
-    those of `cross_validate`. The weights rest on the rows that some split tests.
+    X reaches them unchanged. The weights rest on the rows that some split tests.
+
+    Args:
+        estimators: A list of (name, regressor) pairs; or of regressors, which are then named as
+            `make_pipeline` names its steps. Their parameters are `name__parameter`.
+        method, temperature, nu: As for `aggregate`.
+        cv, n_jobs: As for `cross_validate`.
 
     Attributes:
         weights_: One weight for each regressor, on the simplex.
         estimators_: The regressors, fitted again on all rows; also in `named_estimators_`.
         optimality_gap_: As in the result of `aggregate`.
+
+    References:
+        docs/methods/aggregation.md.
 
     >>> from sklearn.dummy import DummyRegressor
     >>> from sklearn.linear_model import LinearRegression

@@ -60,8 +60,7 @@ def aggregate(
 ) -> Aggregate:
     """Weights λ on the simplex for the mixture Σ λⱼfⱼ, chosen by its mean squared error R.
 
-    `predictions` has shape (n, M), and should be held out: made without these rows' y. A row of
-    `sample_weight` k counts as k copies of it. The methods are:
+    The methods are:
 
     - "select": all weight on the column of least risk; of equals, the first.
     - "convex": the exact minimiser of R(λ).
@@ -72,6 +71,20 @@ def aggregate(
 
     The closed forms take O(nM) time. "convex" and "q" take O(nM²) up to 128 columns; beyond that
     a few passes of O(nM + nk²), where k columns get weight.
+
+    Args:
+        predictions: Shape (n, M). They should be held out: made without these rows' y.
+        y: Shape (n,).
+        method: One of those above.
+        sample_weight: A row of weight k counts as k copies of it.
+        temperature: For "exponential".
+        nu: For "q".
+
+    Returns:
+        A fit with `weights`, `risk`, `optimality_gap` and `predict`.
+
+    References:
+        Tsybakov, Optimal rates of aggregation (COLT 2003); docs/methods/aggregation.md.
 
     >>> fit = aggregate([[0, 2, 5], [0, 2, 5]], [1, 1])
     >>> fit.predict([[10, 20, 10]]).shape, round(fit.risk, 12)

@@ -52,12 +52,24 @@ def convex_regression(
 ) -> ConvexFit:
     """The convex or concave function f that minimises Σ wᵢ(yᵢ − f(xᵢ) − Zᵢβ)², with its β.
 
-    x, y and sample_weight have one value per row, in any order; `fitted` follows that order.
-    The weights of tied x add, and rows of zero weight only get a fitted value. `monotone` may
-    be "increasing" or "decreasing". The default solver is exact and takes about linear time
-    after sorting; "cvxpy" is the slow reference. Either raises rather than return a fit whose
-    `optimality_gap` is above rounding level. The `controls` Z are a matrix or a data frame, in
-    which a text column stands for each of its sorted levels but the first.
+    Args:
+        x: One value for each row, in any order.
+        y: One value for each row.
+        sample_weight: The wᵢ. Those of tied x add, and a row of weight 0 only gets a fitted value.
+        shape: "convex" or "concave".
+        monotone: "increasing" or "decreasing", to require that too.
+        solver: "active-set" is exact, and takes about linear time after sorting. "cvxpy" is the
+            slow reference.
+        controls: Z, a matrix or a data frame. A text column stands for each of its sorted levels
+            but the first.
+
+    Returns:
+        A `ConvexFit`, with `knots`, `values`, `coef`, `predict`, and `fitted` in the order of the
+        rows. Either solver raises rather than leave `optimality_gap` above rounding level.
+
+    References:
+        Guntuboyina and Sen, Global risk bounds and adaptation in univariate convex regression
+        (arXiv 1305.1648); docs/methods/least-squares.md.
 
     >>> fit = convex_regression([0, 1, 2, 3], [3, 0, 2, 1])
     >>> fit.knots, fit.fitted.round(3)

@@ -14,11 +14,25 @@ from riskbounds.estimators.noise import estimate_noise
 
 
 class ConvexRegression(CurveRegressor):
-    """The convex or concave least-squares fit; see `convex_regression`.
+    """The convex or concave least-squares fit, as a scikit-learn regressor.
 
-    X has shape (n,) or (n, 1), unless `curve` gives the position or name of the column that gets
-    the curve. The others then enter linearly. Fitting sets `knots_`, `values_`, `coef_` and
-    `optimality_gap_`, and keeps a copy of the rows, from which intervals are computed when needed.
+    It keeps a copy of the rows, from which intervals are computed when needed.
+
+    Args:
+        shape: "convex" or "concave".
+        monotone: "increasing" or "decreasing", to require that too.
+        solver: As for `convex_regression`.
+        curve: The position or name of the column that gets the curve. The others enter linearly.
+            With None, X has shape (n,) or (n, 1).
+
+    Attributes:
+        knots_, values_: The curve's corners, both ends included.
+        coef_: The coefficients of the other columns.
+        optimality_gap_: The distance from optimal.
+
+    References:
+        Guntuboyina and Sen, Global risk bounds and adaptation in univariate convex regression
+        (arXiv 1305.1648); docs/methods/least-squares.md.
 
     >>> ConvexRegression().fit([0, 1, 2, 3], [3, 0, 2, 1]).predict([2, 5]).round(3)
     array([1. , 2.5])

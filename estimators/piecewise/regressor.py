@@ -53,6 +53,9 @@ class PiecewisePolynomial(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             within y's range widened by itself on each side.
         cv_scores_: The score of each number of cells tried, if they were cross-validated.
 
+    References:
+        The note The Hölder L2 Minimax Upper Rate; docs/methods/piecewise.md.
+
     >>> x = np.linspace(0, 3, 200)[:, None]
     >>> model = PiecewisePolynomial().fit(x, abs(x[:, 0] - 1))
     >>> model.cells_, model.predict([[0.5], [4.0]]).round(6).tolist()
