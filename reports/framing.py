@@ -18,6 +18,8 @@ def view(rows: Series, curves: list[Series]) -> tuple[float, float] | None:
     if len(y) < FEWEST_ROWS or not all(curve.x for curve in curves):
         return None
     heights = [np.interp(x, *np.array([curve.x, curve.y], dtype=float)) for curve in curves]
+    if not np.isfinite([y, *heights]).all():
+        return None
     bulk = np.quantile([y, *heights], [0.1, 0.9], axis=1)
     low, high = bulk.min(), bulk.max()
     reach, fitted = REACH * (high - low), np.append(heights, [low, high])

@@ -28,8 +28,8 @@ def readout(figure: Figure, drawing: Drawing, caption: str) -> Readout | None:
     x = np.array(curves[0].x, dtype=float)
 
     def nearest(targets: NDArray[np.float64]) -> list[int]:
-        found = np.interp(np.r_[x[0], targets, x[-1]], x, np.arange(len(x))).round().astype(int)
-        return sorted(set(found.tolist()))
+        found = np.searchsorted(x[:-1] / 2 + x[1:] / 2, targets)
+        return sorted({0, *found.tolist(), len(x) - 1})
 
     listed = nearest(drawing.ticks)
     stops = nearest(np.r_[drawing.ticks, np.linspace(x[0], x[-1], STOPS)])

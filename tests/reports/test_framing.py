@@ -3,7 +3,10 @@ import pytest
 
 from riskbounds.reports.figures import draw
 from riskbounds.reports.framing import view
+from riskbounds.reports.page import page
+from riskbounds.verify.fit import fit
 from riskbounds.verify.records import Figure, Series
+from riskbounds.verify.sample import Sample
 
 X = np.linspace(0, 1, 100)
 
@@ -30,3 +33,8 @@ def test_far_rows_leave_the_scale_and_are_counted(pulls_the_curve):
 def test_every_row_of_a_steep_or_flat_curve_is_shown(y):
     rows, curve = plotted(y, y)
     assert view(rows, [curve]) is None
+
+
+def test_a_curve_whose_slopes_overflow_is_drawn():
+    with np.errstate(all="ignore"):
+        assert "Values of y" in page(fit(Sample(x=X * 1e-310, y=X**2 + np.sin(99 * X)))[0])

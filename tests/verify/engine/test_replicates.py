@@ -71,6 +71,7 @@ def test_results_do_not_depend_on_the_number_of_workers():
     assert one == two
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_replicates():
     def peak(reps):
         tracemalloc.start()
