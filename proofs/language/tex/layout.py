@@ -119,7 +119,7 @@ def with_paired_bars(row: Row, is_sign: Callable[[Item], bool]) -> Row:
             continue
         fence, inside = _BARS[opened.pop().head], tuple(levels.pop())
         is_doubled = len(inside) == 1 and inside[0].at.text == "|" and not inside[0].scripted
-        if is_doubled:  # ||x|| is a norm.
+        if is_doubled and inside[0].at.size == item.at.size:  # ||x|| is a norm.
             fence, inside = r"\lVert", inside[0].arguments[0]
         levels[-1].append(item._replace(head=fence, arguments=(inside,), close=FENCES[fence]))
     if opened:

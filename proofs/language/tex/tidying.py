@@ -109,7 +109,7 @@ def _delimiter(sized: re.Match[str], stream: Stream) -> list[Token]:
         sign = _SPELLING.get(token.text, token.text)
         if side in ("l", "r") and sign in ("|", r"\|"):
             sign = rf"\{side}{'vert' if sign == '|' else 'Vert'}"
-        return [] if sign == "." else [token.as_(sign)]
+        return [] if sign == "." else [token._replace(text=sign, size=sized[0])]
     return []
 
 

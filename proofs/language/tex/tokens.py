@@ -39,6 +39,7 @@ class Token(NamedTuple):
     What a macro gives stands where the macro does.
 
     `spaced` says that something parts it from the token before. A `final` one is no macro.
+    `size` is the command that enlarged a delimiter.
     """
 
     text: str
@@ -47,6 +48,7 @@ class Token(NamedTuple):
     end: int
     spaced: bool = False
     final: bool = False
+    size: str = ""
 
     @property
     def line(self) -> int:

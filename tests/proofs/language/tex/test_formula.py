@@ -49,6 +49,7 @@ def verdict(source, *given):
         (r"\prod_{i=1}^n (1 + 1/i)", n + 1),
         (r"\int_0^x t^2 + 1 \, dt \cdot n", (x**3 / 3 + x) * n),
         (r"\int_k^\infty \frac{\mathrm{d}u}{u^2} + \int_0^1\int_0^x t\,dt\,dx", 1 / k + 1 / 6),
+        (r"\big||y|\big|", abs(y)),
         (r"$\underbrace{(x + y)}_{=: s} \, k$", (x + y) * k),
     ],
 )
