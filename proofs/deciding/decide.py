@@ -99,7 +99,13 @@ def _plainly(statement: Statement, facts: Sequence[Formula], prover: Prover) -> 
     searchable = not statement.has(Quantity)
     # With an unknown quantity in it, only the hypotheses can be sampled.
     plain = tuple(h for h in statement.given if not h.has(Quantity))
-    found = search(statement if searchable else Statement(plain, sympy.true))
+    searched = statement if searchable else Statement(plain, sympy.true)
+    # Most true claims have a quick proof, and then a short search is check enough.
+    found = search(searched, rounds=0)
+    is_clean = found.samples and found.witness is None and not found.doubt
+    if is_clean and (lines := prover.settle(statement, facts, quick=True)):
+        return _proved(lines)
+    found = search(searched)
     if found.witness is not None:
         return refutation(statement, found.witness)
     if not found.samples:

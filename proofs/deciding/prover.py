@@ -43,6 +43,7 @@ from riskbounds.proofs.language.formulas import (
     gt,
     le,
     symbols_of,
+    without_quadrature,
 )
 
 WORK = 700  # A quick call of z3 is about one unit.
@@ -101,6 +102,7 @@ class Prover:
             self._clouds[given, symbols] = search.cloud(given, symbols) if symbols else {}
         return self._clouds[given, symbols]
 
+    @without_quadrature()
     def settle(
         self, statement: Statement, facts: Sequence[Formula] = (), quick: bool = False
     ) -> Proof | None:
@@ -122,8 +124,9 @@ class Prover:
                     wholly = False
             if wholly and not scope.plausible(claim):
                 return None
-            # Facts and plain algebra are z3's own ground, so then its turn comes early.
-            z3_after = 0 if facts or statement.has(Quantity) else 1 if _is_algebraic(claim) else 2
+            # Facts, plain algebra and many symbols are z3's own ground, so its turn comes early.
+            is_plain = _is_algebraic(claim) or len(claim.free_symbols) > 3
+            z3_after = 0 if facts or statement.has(Quantity) else 1 if is_plain else 2
             for depth in DEPTHS:
                 found = self.prove(replace(scope, depth=depth), claim) if depth else None
                 if depth == z3_after:

@@ -175,7 +175,7 @@ def _candidates(region: _Region, points: Array, scores: Array) -> Iterator[Array
         yield points[:, column]
 
 
-def search(statement: Statement) -> Searched:
+def search(statement: Statement, rounds: int = ROUNDS) -> Searched:
     """Look for a point that meets the hypotheses and breaks the conclusion.
 
     Half of each round is fresh, and half is bred from the points that came closest. The search is
@@ -188,7 +188,7 @@ def search(statement: Statement) -> Searched:
     with np.errstate(all="ignore"):
         points = region.draw()
         scores = region.score(points)
-        for _ in range(ROUNDS):
+        for _ in range(rounds):
             parents = points[:, np.argsort(scores)[:50]]
             new = np.hstack([region.draw(), region.mutate(parents)])
             points, scores = np.hstack([points, new]), np.r_[scores, region.score(new)]
@@ -196,7 +196,7 @@ def search(statement: Statement) -> Searched:
                 break
         inside, seen = points[:, scores < 2], scores[scores < 2] != UNSEEN
         moderate = np.argsort(_size(inside) > 3 * len(points), kind="stable")
-        count = 6 if is_heavy and seen.any() else 20
+        count = 6 if (is_heavy or not rounds) and seen.any() else 20
         plain = [region.simplest(point, 2) for point in inside.T[moderate[:1]]]
         unseen = np.unique(inside[:, ~seen], axis=1)
         plain += [*inside.T[moderate[:count]], *unseen.T[np.argsort(_size(unseen))[:count]]]
