@@ -128,10 +128,11 @@ def _conclusion(sample: Sample, kind: str, knots: int, rss: float) -> str:
         knots, f"a curve of {knots - 1:,} straight pieces"
     )
     rows = "1 row" if len(sample.x) == 1 else f"{len(sample.x):,} rows"
+    digits = ",.0f" if 1e5 <= rss < 1e12 else ",.6g"
     weighted = "" if sample.weights is None else "weighted "
     return (
         f"The best {kind} fit to {rows} is {form}. "
-        f"Its {weighted}residual sum of squares is {float(f'{rss:.6g}'):,.12g}."
+        f"Its {weighted}residual sum of squares is {rss:{digits}}."
     )
 
 
