@@ -1,6 +1,6 @@
 """Correlation between neighbours in order of x, as the factor by which it inflates a long mean.
 
-An AR(1) is fitted to the residuals, and again to the means of ever longer blocks of them, which
+An AR(1) is fitted to the residuals, and again to the means of ever doubled blocks of them, which
 show a slow drift that hides under independent noise.
 """
 
@@ -12,7 +12,6 @@ import numpy as np
 from riskbounds.estimators.core.inputs import Floats
 
 FEWEST_POINTS = 20
-BLOCK = 4
 # In standard errors: the evidence that counts between neighbours, and between blocks. To overlook
 # a correlation does more harm than to allow for one that is not there.
 NEAR, FAR = 1.2, 3.0
@@ -46,6 +45,8 @@ def fit_serial(z: Floats, spent: float, search: float, tied: float) -> Serial:
         loose = tied if length == 1 else 1.0
         wobble = math.sqrt(2 * loose / (len(z) - spent))
         needed = min(NEAR + SMALL / len(z) + (FAR - NEAR) * loose, FAR)
+        if length == 2 and found.clear:  # Correlation that is sure need not prove its reach too.
+            needed = 0.0
         rho, seen, least = _autoregression(z, spent, needed)
         near = max(rho, 0.0) if length == 1 else near
         margin = math.hypot(seen - least, needed * wobble)
@@ -55,8 +56,8 @@ def fit_serial(z: Floats, spent: float, search: float, tied: float) -> Serial:
             seen, least = _autoregression(z, spent + search, 1.0)[1:]
             freedom = max(2 / ((seen - least) ** 2 + wobble**2 + 1e-12), LEAST_FREEDOM)
             found = Serial(near, math.exp(seen), freedom, clear)
-        z = z[: len(z) // BLOCK * BLOCK].reshape(-1, BLOCK) @ np.full(BLOCK, BLOCK**-0.5)
-        length *= BLOCK
+        z = (z[:-1:2] + z[1::2]) / math.sqrt(2)
+        length *= 2
     return found
 
 
