@@ -18,6 +18,7 @@ DRAWS = "draws.nc"
 @options.weight
 @options.groups
 @options.shape
+@options.monotone
 @options.at
 @click.option(
     "--sampler",
@@ -39,6 +40,7 @@ def command(
     weight: str | None,
     groups: str | None,
     shape: str,
+    monotone: str | None,
     at: tuple[str, ...],
     sampler: str,
     seed: int,
@@ -70,7 +72,7 @@ def command(
         places = read_places(at, sample, table)
         with progress("Fitting") as advance:
             result, columns, spline = compare(
-                sample, shape, sampler, seed, jobs, chosen, advance, command_line=True, at=places
+                sample, shape, sampler, seed, jobs, chosen, advance, True, places, monotone
             )
         files = {CURVES: csv_file(columns)}
         if spline.draws is not None:

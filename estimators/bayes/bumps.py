@@ -4,6 +4,7 @@ A bump gives a knot the coefficient α, and takes that slope from an active knot
 anchors, so that the curve changes only between them. The two ends are always active, and have
 slope to spare, since the line is integrated out. So with both ends as anchors a bump changes one
 coefficient, with one end it shifts slope between two knots, and otherwise it is local to three.
+Only the flat end of a monotone curve has a slope that can run out.
 
 Along a bump the posterior is a truncated normal. α is proposed once from a close envelope and
 accepted by Metropolis' rule, so there is no loop that a singular Gram matrix could hold up.
@@ -22,7 +23,8 @@ from riskbounds.estimators.core.jit import kernel, vector_kernel
 # and LEVEL is that before τ and the tilt. A NamedTuple of arrays makes a fit 39% slower, since
 # numba counts the references to each array in every call.
 PULL, KNOT, LEVEL, RATE, BETA = range(-5, 0)
-NONE = 0  # In place of a knot: no bump. It is the left end, whose hinge is zero.
+NONE = 0  # In place of a knot: no bump. It is the left end, which is never a bump.
+SPARE = 1e100  # The slope at an end that has no constraint.
 TINY = 1e-300  # Rounding must not switch an active knot off.
 UNIFORM, NORMAL, EXPONENTIAL = range(3)
 
@@ -34,7 +36,9 @@ Knots = tuple[int, int, int, int]  # The two anchors, the old knot and the new o
 def chain_table(posterior: Posterior) -> Floats:
     """All that a move reads, in one array, with the coefficients of the straight line."""
     level, beta = 1 / posterior.slab, np.zeros(len(posterior.knots))
-    level[[0, -1]], beta[[0, -1]] = 0, np.inf
+    level[[0, -1]], beta[[0, -1]] = 0, SPARE
+    if posterior.flat_end is not None:
+        beta[posterior.flat_end] = 1.0
     return np.vstack([posterior.gram, posterior.pull, posterior.knots, level, level, beta])
 
 
@@ -54,13 +58,8 @@ def exchange(
     was, will = _lines(table, active, k, knots, precision)
     alpha = 0.0
     if new != NONE:
-        family, origin, rate = envelope = _envelope(will)
-        if family == UNIFORM:
-            alpha = rng.random() / rate
-        elif family == NORMAL:
-            alpha = origin + rng.standard_normal() / rate
-        else:
-            alpha = origin + rng.standard_exponential() / rate
+        envelope = _envelope(will)
+        alpha = _propose(envelope, rng)
         exponent, divisor = _weight(will, envelope, alpha)
         log_odds += exponent
         odds *= table[RATE, new] / divisor if 0 < alpha < will[2] else 0.0
@@ -74,6 +73,33 @@ def exchange(
     if accepted and new != NONE:
         _bump(table, a, new, b, alpha)
     return accepted
+
+
+@kernel
+def redraw_slope(
+    table: Floats, active: Indices, k: int, end: int, precision: float, rng: Generator
+) -> None:
+    """Try a new slope at the flat end of a monotone curve, with the knots as they are."""
+    pull = table[PULL, end]
+    for q in range(k + 2):
+        if active[q] != end:
+            pull -= table[end, active[q]] * table[BETA, active[q]]
+    line = (table[end, end] * precision, pull * precision, SPARE)
+    envelope = _envelope(line)
+    slope = _propose(envelope, rng)
+    gain = _weight(line, envelope, slope)[0] - _weight(line, envelope, table[BETA, end])[0]
+    if slope > 0 and rng.random() < math.exp(gain):
+        table[BETA, end] = slope
+
+
+@kernel
+def _propose(envelope: Envelope, rng: Generator) -> float:
+    family, origin, rate = envelope
+    if family == UNIFORM:
+        return rng.random() / rate
+    if family == NORMAL:
+        return origin + rng.standard_normal() / rate
+    return origin + rng.standard_exponential() / rate
 
 
 @kernel
@@ -99,7 +125,7 @@ def _lines(
     a, b = np.uint64(knots[0]), np.uint64(knots[1])
     old, new = np.uint64(knots[2]), np.uint64(knots[3])
     at_a, at_b, at_old, at_new = table[PULL, a], table[PULL, b], table[PULL, old], table[PULL, new]
-    for q in range(np.uint64(1), np.uint64(k + 1)):
+    for q in range(np.uint64(k + 2)):
         j = np.uint64(active[q])
         beta = table[BETA, j]
         at_a -= table[a, j] * beta

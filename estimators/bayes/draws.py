@@ -19,18 +19,22 @@ WIDENING = 3.0
 
 
 class Draws(NamedTuple):
-    """Indexed by chain and draw, in the user's units.
+    """Indexed by chain and draw, in the user's units but for `tau`.
 
     `shrinkage`, and both rows of the noise's `stretch`, have one value for each knot.
     """
 
     curve: Floats
     sigma: Floats
+    tau: Floats
     active_knots: Indices
     coef: Floats
     shrinkage: Floats
     stretch: Floats
     diagnostics: dict[str, float]
+
+    def __repr__(self) -> str:
+        return "<Draws: {} chains of {} at {} knots>".format(*self.curve.shape)
 
 
 class SplineFit(NamedTuple):
@@ -44,6 +48,9 @@ class SplineFit(NamedTuple):
     effects: Effects | None
     spline: Spline | None = None
     draws: Draws | None = None
+
+    def __repr__(self) -> str:
+        return f"<SplineFit: {len(self.knots):,} knots, noise level {self.noise_level:.3g}>"
 
     def predict(self, x: ArrayLike) -> Floats:
         """The posterior mean at x. Beyond the data its end pieces continue."""
@@ -95,6 +102,18 @@ class SplineFit(NamedTuple):
         if self.draws is None or len(self.knots) == 2:
             return math.nan
         return float(np.mean(self.draws.active_knots == 0))
+
+    def linear_under(self, prior_linear: float, stretch: float) -> float:
+        """`probability_linear` with another prior, whose bends are `stretch` times as large.
+
+        The draws are reweighted. Half a draw is added to each side, so it is never 0 or 1.
+        """
+        spline, draws = self.sampled("The probability of a line")
+        before, tau = spline.posterior, draws.tau[draws.active_knots > 0] / spline.posterior.scale
+        bent = np.sum(stretch * (1 + tau**2) / (stretch**2 + tau**2)) + 0.5
+        odds = (draws.tau.size - len(tau) + 0.5) / bent
+        odds *= prior_linear / (1 - prior_linear) * (1 / before.prior_linear - 1)
+        return float(odds / (1 + odds))
 
     def sampled(self, wanted: str) -> tuple[Spline, Draws]:
         """The spline and its draws, or a NoInterval that says why `wanted` cannot be had."""

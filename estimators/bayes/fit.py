@@ -1,6 +1,7 @@
 """The Bayesian convex spline as a function: sample until the chains agree, then summarise."""
 
 import math
+from numbers import Real
 from typing import Protocol
 
 import numpy as np
@@ -10,7 +11,7 @@ from riskbounds.estimators.bayes.draws import Draws, SplineFit
 from riskbounds.estimators.bayes.gibbs import Gibbs
 from riskbounds.estimators.bayes.posterior import Posterior, Trace
 from riskbounds.estimators.bayes.spline import build_spline
-from riskbounds.estimators.convex.fit import SHAPES, ConvexFit, fit_adjusted
+from riskbounds.estimators.convex.fit import DIRECTIONS, SHAPES, ConvexFit, fit_adjusted
 from riskbounds.estimators.core.controls import Controls
 from riskbounds.estimators.core.errors import ConvergenceError, InputError
 from riskbounds.estimators.core.inputs import Floats, check_choice
@@ -19,7 +20,7 @@ from riskbounds.estimators.noise import Noise, estimate_noise
 from riskbounds.estimators.noise.effects import corners, estimate_effects
 
 SAMPLERS = ("gibbs", "pymc")
-CHAINS = 4
+CHAINS, DRAWS = 4, 500
 LARGEST_R_HAT = 1.01
 LEAST_SIZE = 400
 
@@ -37,24 +38,29 @@ def fit_spline(
     rows: Rows,
     shape: str = "convex",
     sampler: str = "gibbs",
-    draws: int = 500,
+    draws: int = DRAWS,
     random_state: Seed = None,
     jobs: int = 1,
     pilot: ConvexFit | None = None,
     noise: Noise | None = None,
+    monotone: str | None = None,
+    prior_linear: float = 0.5,
 ) -> SplineFit:
     """The fit of `BayesianConvexSpline`, without scikit-learn. `jobs` is for PyMC's chains.
 
     A caller that has adjusted the rows passes their least-squares fit, and may pass their noise.
     """
     check_choice(shape, "shape", SHAPES)
+    check_choice(monotone, "monotone", DIRECTIONS)
+    if not (isinstance(prior_linear, Real) and 0 < prior_linear < 1):
+        raise InputError(f"prior_linear must lie between 0 and 1, but is {prior_linear!r}.")
     check_choice(sampler, "sampler", SAMPLERS)
     # With fewer, R-hat at some knot exceeds its limit by chance alone.
     if not isinstance(draws, int | np.integer) or draws < 500 or draws % 2:
         raise InputError(f"draws must be an even number of at least 500, but is {draws!r}.")
-    rng = _generator(random_state)
+    rng = generator(random_state)
     if pilot is None:
-        rows, pilot = fit_adjusted(rows, shape)
+        rows, pilot = fit_adjusted(rows, shape, monotone)
     noise = (noise or estimate_noise(rows)).or_misfit(pilot.knots, pilot.values)
     scatter = (noise.level, noise.freedom, noise.variance)
     x, controls = rows.x, rows.controls
@@ -68,28 +74,43 @@ def fit_spline(
 
     if not noise.variance.constant:
         weighted = arrange(x, rows.y, noise.precision)._replace(controls=controls)
-        rows, pilot = fit_adjusted(weighted, shape)
+        rows, pilot = fit_adjusted(weighted, shape, monotone)
     sign = 1.0 if shape == "convex" else -1.0
-    spline = build_spline(rows.y, noise, pilot, sign, controls.terms if controls else None)
-    posterior = spline.posterior
+    flat_end = None if monotone is None else 0 if (monotone == "increasing") == (sign > 0) else -1
+    spline = build_spline(
+        rows.y, noise, pilot, sign, flat_end, controls.terms if controls else None
+    )
+    posterior = spline.posterior._replace(prior_linear=float(prior_linear))
+    spline = spline._replace(posterior=posterior)
     if sampler == "gibbs":
         chains: Sampler = Gibbs(posterior, CHAINS, rng)
     else:
         from riskbounds.estimators.bayes.pymc import Nuts
 
         chains = Nuts(spline, CHAINS, rng, jobs)
-    trace, curves, diagnostics = _converge(chains, posterior, int(draws), sampler)
+    trace, curves, diagnostics = _converge(chains, posterior, int(draws))
     stretch = noise.stretch(spline.knots, abs(spline.unit) * curves[0].std(axis=0))
     curves *= spline.unit
     curves += spline.line
     mean = spline.line + spline.unit * (trace.beta.mean(axis=(0, 1)) @ posterior.hinges)
-    sigma, active = spline.noise_unit * trace.sigma, np.count_nonzero(trace.beta, axis=-1)
+    sigma, active = spline.noise_unit * trace.sigma, trace.active
     shrinkage = spline.unit * posterior.shrinkage(trace)
     drawn = Draws(
-        curves, sigma, active, np.empty((*sigma.shape, 0)), shrinkage, stretch, diagnostics
+        curves,
+        sigma,
+        trace.tau,
+        active,
+        np.empty((*sigma.shape, 0)),
+        shrinkage,
+        stretch,
+        diagnostics,
     )
     fit = SplineFit(spline.knots, mean, *scatter, effects, spline, drawn)
-    return _with_controls(fit, rows.controls, noise, trace, rng) if rows.controls else fit
+    if rows.controls:
+        fit = _with_controls(fit, rows.controls, noise, trace, rng)
+    if not _converged(diagnostics):
+        raise _failure(fit, sampler, rows.controls.coding.names if rows.controls else [])
+    return fit
 
 
 def _with_controls(
@@ -98,7 +119,8 @@ def _with_controls(
     """Draw the coefficients given each curve, and take their share out of its line."""
     spline, draws = fit.sampled("The controls")
     assert fit.effects
-    given = estimate_effects(controls, fit.knots[[0, -1]], noise, noise.precision)
+    integrated = [0, -1] if spline.posterior.flat_end is None else [0]
+    given = estimate_effects(controls, fit.knots[integrated], noise, noise.precision)
     drift = spline.drift[0] + trace.beta @ spline.drift[1:]
     drift *= spline.unit / noise.level
     errors = rng.standard_normal(drift.shape) @ np.linalg.cholesky(given.covariance).T
@@ -116,7 +138,7 @@ def _with_controls(
     return fit._replace(values=fit.values - centre @ share, effects=effects, draws=draws)
 
 
-def _generator(seed: Seed) -> np.random.Generator:
+def generator(seed: Seed) -> np.random.Generator:
     try:
         return np.random.Generator(np.random.SFC64(np.random.default_rng(seed).integers(2**63)))
     except (TypeError, ValueError):
@@ -125,8 +147,27 @@ def _generator(seed: Seed) -> np.random.Generator:
         ) from None
 
 
+def _converged(diagnostics: dict[str, float]) -> bool:
+    return diagnostics["r_hat"] <= LARGEST_R_HAT and diagnostics["ess"] >= LEAST_SIZE
+
+
+def _failure(fit: SplineFit, sampler: str, names: list[str]) -> ConvergenceError:
+    from riskbounds.estimators.bayes.arviz import inference_data, posterior_groups
+
+    draws = fit.sampled("The draws")[1]
+    found = draws.diagnostics
+    remedy = 'Use sampler="gibbs"' if sampler == "pymc" else "Raise draws, or use least squares"
+    error = ConvergenceError(
+        f'sampler="{sampler}" must reach R-hat ≤ {LARGEST_R_HAT} and an effective size of '
+        f"{LEAST_SIZE}, but stopped at {found['r_hat']:.3f} and {found['ess']:.0f} after "
+        f"{found['draws'] * found['thinning'] // CHAINS:,} steps of each chain. {remedy}."
+    )
+    error.draws = inference_data(posterior_groups(draws, fit.knots, names))
+    return error
+
+
 def _converge(
-    chains: Sampler, posterior: Posterior, draws: int, name: str
+    chains: Sampler, posterior: Posterior, draws: int
 ) -> tuple[Trace, Floats, dict[str, float]]:
     """Sample ever longer, with the same number of draws kept, until the diagnostics pass."""
     thinning = chains.least_thinning
@@ -135,19 +176,9 @@ def _converge(
         curves = posterior.curves(trace)
         r_hats, sizes = diagnose(np.concatenate([curves, trace.sigma[..., None]], axis=-1))
         r_hat, size = float(r_hats.max()), float(sizes.min())
-        if r_hat <= LARGEST_R_HAT and size >= LEAST_SIZE:
-            counts = {"draws": CHAINS * draws, "thinning": thinning}
-            found = {"r_hat": r_hat, "ess": size, "divergences": trace.divergences}
-            return trace, curves, found | counts
-        if thinning >= chains.most_thinning:
-            remedy = (
-                'Use sampler="gibbs"' if name == "pymc" else "Raise draws, or use least squares"
-            )
-            raise ConvergenceError(
-                f'sampler="{name}" must reach R-hat ≤ {LARGEST_R_HAT} and an effective size of '
-                f"{LEAST_SIZE}, but stopped at {r_hat:.3f} and {size:.0f} after "
-                f"{draws * thinning:,} steps of each chain. {remedy}."
-            )
+        found = {"r_hat": r_hat, "ess": size, "divergences": trace.divergences}
+        if _converged(found) or thinning >= chains.most_thinning:
+            return trace, curves, found | {"draws": CHAINS * draws, "thinning": thinning}
         if size > LEAST_SIZE / 4:  # Nearly there: thin what there is, and run as long again.
             thinning *= 2
             trace = trace.thinned_and(chains.sample(draws // 2, thinning))

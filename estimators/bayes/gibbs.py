@@ -1,7 +1,7 @@
 """A Gibbs sampler for the spline, whose moves cost O(k) for k active knots, whatever n is.
 
 A sweep draws σ, then τ and the tilt, then offers each active knot a new place and coefficient,
-and then tries some births and deaths of knots. `bayes_bumps` describes those moves.
+and then tries some births and deaths of knots. `bumps` describes those moves.
 
 `active` lists the left end, the k active knots in order, and the right end.
 """
@@ -11,8 +11,18 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from riskbounds.estimators.bayes.bumps import BETA, LEVEL, NONE, PULL, RATE, chain_table, exchange
-from riskbounds.estimators.bayes.posterior import TILT, Posterior, Trace, log_subset_prior
+from riskbounds.estimators.bayes.bumps import (
+    BETA,
+    LEVEL,
+    NONE,
+    PULL,
+    RATE,
+    SPARE,
+    chain_table,
+    exchange,
+    redraw_slope,
+)
+from riskbounds.estimators.bayes.posterior import TILT, Posterior, Trace
 from riskbounds.estimators.core.inputs import Floats, Indices
 from riskbounds.estimators.core.jit import kernel, vector_kernel
 
@@ -23,7 +33,7 @@ class Gibbs:
     def __init__(self, posterior: Posterior, chains: int, rng: Generator) -> None:
         self._posterior, self._rng = posterior, rng
         self._table = chain_table(posterior)
-        self._beta = np.zeros((chains, len(posterior.knots)))
+        self._beta = np.tile(self._table[BETA], (chains, 1))
         self._slabs = np.tile([posterior.scale, 0.0], (chains, 1))
         # Many active knots mix more slowly, and on a fine grid a second try is dear.
         slowness = max(int(posterior.most_active) // 20, len(posterior.knots) // 100)
@@ -33,18 +43,19 @@ class Gibbs:
     def sample(self, draws: int, thinning: int) -> Trace:
         """Continue each chain, keeping one sweep in `thinning`, after a warm-up."""
         p, chains = self._posterior, len(self._beta)
-        model = (p.squares, p.dof, p.scale, log_subset_prior(len(p.knots) - 2, p.most_active))
+        model = (p.squares, p.dof, p.scale, p.log_prior())
         counts = (min(draws // 10, 50), thinning, 2 + int(p.most_active) // 4)
         beta, scales = np.zeros((chains, draws, len(p.knots))), np.empty((chains, draws, 3))
         for chain in range(chains):
-            self._table[BETA, 1:-1] = self._beta[chain, 1:-1]
+            self._table[BETA] = self._beta[chain]
             active = np.zeros(len(p.knots), np.int64)
             places = np.flatnonzero(self._table[BETA])
             active[: len(places)] = places
             tau, tilt = self._slabs[chain]
             state = (self._table, active, len(places) - 2, tau, tilt)
             _run(state, model, counts, beta[chain], scales[chain], self._rng)
-        self._beta, self._slabs = beta[:, -1], scales[:, -1, 1:]
+            self._beta[chain] = self._table[BETA]
+        self._slabs = scales[:, -1, 1:]
         line = self._rng.standard_normal((chains, draws, 2))
         return Trace(beta, line, scales[..., 0], scales[..., 1], scales[..., 2])
 
@@ -68,9 +79,13 @@ def _run(
             precision = 2 * rng.standard_gamma(dof / 2) / (squares - _explained(table, active, k))
             tau, tilt = _draw_slab(table, active, k, tau, tilt, scale, rng)
             k = _sweep(table, active, k, precision, log_prior, jumps, rng)
+            for end in (active[0], active[k + 1]):
+                if table[BETA, end] < SPARE:
+                    redraw_slope(table, active, k, end, precision, rng)
         if draw >= 0:
-            for q in range(1, k + 1):
-                beta[draw, active[q]] = table[BETA, active[q]]
+            for q in range(k + 2):
+                if table[BETA, active[q]] < SPARE:
+                    beta[draw, active[q]] = table[BETA, active[q]]
             scales[draw, 0], scales[draw, 1], scales[draw, 2] = precision**-0.5, tau, tilt
 
 
@@ -78,10 +93,10 @@ def _run(
 def _explained(table: Floats, active: Indices, k: int) -> float:
     """2·pull·β − β·gram·β."""
     half = 0.0
-    for p in range(np.uint64(1), np.uint64(k + 1)):
+    for p in range(np.uint64(k + 2)):
         i = np.uint64(active[p])
         row = table[PULL, i] - table[i, i] * table[BETA, i] / 2
-        for q in range(np.uint64(1), p):
+        for q in range(p):
             j = np.uint64(active[q])
             row -= table[i, j] * table[BETA, j]
         half += table[BETA, i] * row

@@ -2,7 +2,9 @@
 
 The spike and slab has no discrete variable here. Each knot has a standard exponential `height`,
 and is active by as much as that exceeds log(J/λ). That happens with probability λ/J, and the
-excess is again standard exponential. So any gradient sampler applies, and β can be exactly 0.
+excess is again standard exponential; so is the highest one's lead, which serves if no second knot
+is active. τ is 0 below a quantile. So the density is continuous, any gradient sampler applies, and
+β can be exactly 0.
 """
 
 import logging
@@ -13,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from riskbounds.estimators.bayes.posterior import COUNT, TILT, Posterior, Trace
+from riskbounds.estimators.bayes.posterior import TILT, Posterior, Trace
 from riskbounds.estimators.bayes.spline import Spline
 from riskbounds.estimators.core.inputs import Floats
 
@@ -57,16 +59,21 @@ def spline_prior(spline: Spline, x: Floats) -> Any:
 
 def _coefficients(p: Posterior) -> Any:
     pm, size = _pymc(), len(p.knots)
-    tau = pm.HalfCauchy("tau", p.scale)
+    share = (pm.Uniform("tau_quantile", 0, 1) - p.prior_linear) / (1 - p.prior_linear)
+    tau = pm.Deterministic("tau", p.scale * pm.math.tan(np.pi / 2 * pm.math.maximum(share, 0)))
     tilt = pm.Normal("tilt", 0, TILT)
+    ends = np.zeros(size)
+    if p.flat_end is not None:
+        ends = np.eye(size)[p.flat_end] * pm.HalfFlat("end_slope")
     if size == 2:
-        return pm.Deterministic("beta", tau * np.zeros(2), dims="knot")
-    quantile = pm.Uniform("count_quantile", 0, p.most_active / (COUNT + p.most_active))
-    count = COUNT * quantile / (1 - quantile)
+        return pm.Deterministic("beta", tau * np.zeros(2) + ends, dims="knot")
+    count = p.most_active ** pm.Uniform("count_quantile", 0, 1)
     height = pm.Exponential("height", 1, shape=size - 2)
-    excess = pm.math.maximum(height + pm.math.log(count / (size - 2)), 0)
+    second = pm.math.switch(height < height.max(), height, 0).max()
+    excess = pm.math.maximum(height - pm.math.minimum(pm.math.log((size - 2) / count), second), 0)
     slab = tau * p.slab * pm.math.exp(tilt * np.linspace(-0.5, 0.5, size))
-    return pm.Deterministic("beta", slab * pm.math.concatenate([[0.0], excess, [0.0]]), dims="knot")
+    beta = slab * pm.math.concatenate([[0.0], excess, [0.0]]) + ends
+    return pm.Deterministic("beta", beta, dims="knot")
 
 
 def _curve(spline: Spline, beta: Any, line: Any) -> Any:

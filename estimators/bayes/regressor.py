@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from riskbounds.estimators.answers import Answers
-from riskbounds.estimators.bayes.fit import Seed, fit_spline
+from riskbounds.estimators.bayes.arviz import inference_data, posterior_groups, row_groups
+from riskbounds.estimators.bayes.fit import Seed, fit_spline, generator
 from riskbounds.estimators.bayes.pymc import spline_model, spline_prior
 from riskbounds.estimators.core.regressor import CurveRegressor
 
@@ -16,9 +17,9 @@ class BayesianConvexSpline(CurveRegressor):
     """The posterior mean of a convex or concave spline with a spike-and-slab prior on its kinks.
 
     X has shape (n,) or (n, 1), unless `curve` gives the position or name of the column that gets
-    the curve. The others then enter linearly, as `coef_`, with a flat prior.
-    Weights are relative precisions, and the noise may vary with x
-    and be correlated, between neighbours or within `groups`.
+    the curve. The others then enter linearly, as `coef_`, with a flat prior. `monotone` is as for
+    least squares, and `prior_linear` is the prior probability of a straight line. Weights are
+    relative precisions. The noise may vary with x and be correlated, also within `groups`.
     `sampler` is "gibbs" or "pymc", for the same posterior. Four chains keep `draws` draws each,
     and run until R-hat ≤ 1.01 and the effective size is 400 at every knot, or raise
     ConvergenceError. After one pass over the sorted rows, the cost does not depend on n.
@@ -42,12 +43,16 @@ class BayesianConvexSpline(CurveRegressor):
         random_state: Seed = None,
         draws: int = 500,
         curve: int | str | None = None,
+        monotone: str | None = None,
+        prior_linear: float = 0.5,
     ) -> None:
         self.shape = shape
         self.sampler = sampler
         self.random_state = random_state
         self.draws = draws
         self.curve = curve
+        self.monotone = monotone
+        self.prior_linear = prior_linear
 
     def fit(
         self,
@@ -59,7 +64,9 @@ class BayesianConvexSpline(CurveRegressor):
         """Sample the curve. Rows with the same label in `groups` may be correlated in any way."""
         rows = self._prepare(X, y, sample_weight, groups)
         options = (self.shape, self.sampler, self.draws, self.random_state)
-        self.band_ = fit = fit_spline(rows, *options)
+        self.band_ = fit = fit_spline(
+            rows, *options, monotone=self.monotone, prior_linear=self.prior_linear
+        )
         self._answers = Answers(fit, self.shape, fit.effects)
         if rows.controls and fit.effects:
             rows = rows.adjusted(fit.effects.coef)
@@ -72,12 +79,19 @@ class BayesianConvexSpline(CurveRegressor):
     @cached_property
     def idata_(self) -> Any:
         """The draws of `curve` and `sigma` for ArviZ, built when first asked for."""
-        from riskbounds.estimators.bayes.arviz import inference_data
-
         check_is_fitted(self)
         if self.band_.draws is None:  # Displays and `hasattr` probe this name, so it cannot raise.
             return None
-        return inference_data(self.band_.draws, self.knots_, self.coef_names_)
+        return inference_data(posterior_groups(self.band_.draws, self.knots_, self.coef_names_))
+
+    def to_arviz(self, log_likelihood: bool = True, predictive: bool = True) -> Any:
+        """`idata_` with the data, and the groups that `az.loo` and predictive plots need.
+
+        Each has `y` for the rows of positive weight, as given, and takes them as independent.
+        """
+        check_is_fitted(self)
+        rng = generator(self.random_state).spawn(1)[0]
+        return inference_data(row_groups(self.band_, self._rows, log_likelihood, predictive, rng))
 
     def pymc_model(self) -> Any:
         """A new `pymc.Model` of the fitted posterior, to inspect, add to or sample."""

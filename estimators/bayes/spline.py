@@ -34,11 +34,17 @@ class Spline(NamedTuple):
 
 
 def build_spline(
-    y: Floats, noise: Noise, pilot: ConvexFit, sign: float, terms: Terms | None = None
+    y: Floats,
+    noise: Noise,
+    pilot: ConvexFit,
+    sign: float,
+    flat_end: int | None,
+    terms: Terms | None,
 ) -> Spline:
     """The spline for the sorted rows of `noise`, whose x must vary; `sign` is −1 if concave.
 
     `pilot` is their least-squares fit, weighted by precision. It must leave a residual.
+    A monotone curve has its `flat_end` first (0) or last (−1).
     """
     x, typical = noise.x, noise.precision.mean()
     w = noise.precision / typical
@@ -48,7 +54,9 @@ def build_spline(
     misfit = _spread((y - pilot.fitted) / height, w)
     (intercept, slope), _ = line(t, z, w)
     z -= intercept + slope * t
-    spread = _spread(z, w)
+    spread = max(_spread(z, w), misfit)
+    if flat_end is not None:  # The constraint is on the whole slope.
+        z, slope = z + slope * t, 0.0
     z *= sign / spread
 
     signal = np.sqrt(len(x) * max((spread / misfit) ** 2 - 1, 0) / noise.serial.inflation)
@@ -60,18 +68,21 @@ def build_spline(
     slab = _crowding(places)
     if len(pilot.knots) - 2 > WINDOW:
         slab *= _steepness(pilot.values / height, (pilot.knots - origin) / span, places, slab)
-    p, drift = posterior(t, z, w, places, slab, most_active), np.empty((len(places) + 1, 0))
+    p = posterior(t, z, w, places, slab, most_active, flat_end)
+    drift = np.empty((len(places) + 1, 0))
     if terms:
         p, drift = _without_controls(p, t, z, w, terms)
 
     # The likelihood is that of independent rows, with the noise that a bend of the curve sees,
     # known as well as the noise model knows it. What the pilot leaves is thus not used twice.
     of_line, of_bends = _inflation(t, noise)
+    if flat_end is not None:  # The slope is then sampled with the bends.
+        of_bends = max(of_bends, of_line[1, 1])
     noise_unit = abs(unit) * float(np.sqrt(typical / of_bends))
     explained = max(p.squares - len(x) * (misfit / spread) ** 2, ROUNDING * p.squares)
     p = p._replace(
         squares=explained + noise.freedom * (noise.level / noise_unit) ** 2,
-        dof=noise.freedom + 1.5 * (len(pilot.knots) - 2),
+        dof=noise.freedom + 1.5 * (len(pilot.knots) - 2) + (flat_end is not None),
         lines=np.linalg.cholesky(of_line / of_bends).T @ p.lines,
     )
     return Spline(p, knots[first], straight, unit, noise_unit, drift)

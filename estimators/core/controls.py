@@ -124,6 +124,10 @@ class Controls(NamedTuple):
     def take(self, rows: Any) -> "Controls":
         return self._replace(terms=self.terms.take(rows))
 
+    def effect(self, coef: Floats) -> Floats:
+        """What these coefficients add to the curve, in each row."""
+        return self.terms.times(coef) - float(self.origin @ coef)
+
     def only(self, kept: list[int]) -> "Controls":
         """These terms alone, to be adjusted for afresh."""
         terms, names = self.terms, self.coding.names

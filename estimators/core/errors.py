@@ -1,5 +1,7 @@
 """The errors that riskbounds raises on purpose. Any other exception from it is a bug."""
 
+from typing import Any
+
 
 class InputError(ValueError):
     """What was given cannot be used. The message names the cause and the remedy."""
@@ -10,4 +12,9 @@ class NoInterval(ValueError):
 
 
 class ConvergenceError(ValueError):
-    """A solver or a sampler stopped short of the accuracy that it promises."""
+    """A solver or a sampler stopped short of the accuracy that it promises.
+
+    A sampler's error has its `draws`, in ArviZ's form, to show what went wrong.
+    """
+
+    draws: Any = None

@@ -78,7 +78,7 @@ class CurveRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _set_curve(self, knots: Floats, values: Floats, rows: Rows) -> None:
         """`rows` are adjusted for their controls. Their columns may still be the caller's."""
         controls, w = rows.controls, None if rows.w is None else rows.w.copy()
-        self._rows = rows._replace(x=rows.x.copy(), y=rows.y.copy(), w=w, order=slice(None))
+        self._rows = rows._replace(x=rows.x.copy(), y=rows.y.copy(), w=w)
         self.knots_, self.values_ = knots, values
         self.coef_, self.coef_names_ = np.empty(0), []
         if controls:

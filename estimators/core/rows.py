@@ -63,9 +63,7 @@ class Rows(NamedTuple):
         """With y adjusted by these coefficients of the controls instead."""
         assert self.controls
         change = coef - self.controls.coef
-        rows = self.with_y(
-            self.y - self.controls.terms.times(change) + self.controls.origin @ change
-        )
+        rows = self.with_y(self.y - self.controls.effect(change))
         return rows._replace(controls=self.controls._replace(coef=coef))
 
     def with_y(self, y: Floats) -> "Rows":

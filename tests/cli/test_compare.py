@@ -31,6 +31,7 @@ def test_on_engel_the_saved_files_agree_with_the_data_and_each_other(tmp_path):
         assert curves[fit].is_between(curves[f"{fit}_low"], curves[f"{fit}_high"]).all()
     fit = ["fit", str(ENGEL), "--shape", "concave", "--json", "--out", str(tmp_path / "fit")]
     assert json.loads(CliRunner().invoke(main, fit).stdout)["notes"][-1] == result["notes"][-1]
+    assert any("weights each row by its precision" in note for note in result["notes"])
     assert result["notes"][-1].startswith("The noise level is")
 
     with quiet():

@@ -157,7 +157,7 @@ def posterior_table(spline: SplineFit, sampler: str) -> list[Exhibit]:
     if sampler == "pymc":
         rows.append(["Divergences", found["divergences"]])
     caption = (
-        "A straight line has a prior probability of about one half. Sampling goes on until "
+        "A straight line has a prior probability of one half. Sampling goes on until "
         f"R-hat ≤ {LARGEST_R_HAT} and the effective size is {LEAST_SIZE}, for the noise level and "
         "for the curve at every knot."
     )

@@ -9,16 +9,16 @@ import numpy as np
 from riskbounds.estimators.answers import Answers
 from riskbounds.estimators.band import least_squares_answers
 from riskbounds.estimators.bayes.draws import SplineFit
-from riskbounds.estimators.bayes.fit import fit_spline
+from riskbounds.estimators.bayes.fit import DRAWS, fit_spline
 from riskbounds.estimators.convex.fit import fit_adjusted
 from riskbounds.estimators.core.errors import InputError, NoInterval
 from riskbounds.estimators.noise import estimate_noise
 from riskbounds.estimators.shape_tests import ShapeTests
-from riskbounds.verify.compare import exhibits
+from riskbounds.verify.compare import checks, exhibits
 from riskbounds.verify.compare.exhibits import NAMES, Curve, Curves
 from riskbounds.verify.compare.validation import Errors, cross_validate
-from riskbounds.verify.curves import contradiction, grid
-from riskbounds.verify.engine.moments import Array, Measured
+from riskbounds.verify.curves import contradiction, grid, kind_of
+from riskbounds.verify.engine.moments import Array
 from riskbounds.verify.fit import answers, remarks
 from riskbounds.verify.folds import FOLDS
 from riskbounds.verify.records import CompareResult, finite
@@ -45,6 +45,7 @@ def compare(
     progress: Callable[[int, int], None] = lambda done, total: None,
     command_line: bool = False,
     at: Sequence[float] = (),
+    monotone: str | None = None,
 ) -> Compared:
     """Fit both, and cross-validate them against a straight line. `jobs` changes no number.
 
@@ -60,39 +61,44 @@ def compare(
     x, y = rows.x, rows.y
     if np.ptp(y) > 1e150:
         raise InputError("y is too large for its squares to be summed. Give it in a larger unit.")
-    whole, parts = np.random.SeedSequence(seed).spawn(2)
+    whole, parts, replicas = np.random.SeedSequence(seed).spawn(3)
     progress(0, 1 + min(FOLDS, len(x)))
-    rows, fit = fit_adjusted(rows, shape)
+    rows, fit = fit_adjusted(rows, shape, monotone)
     noise = estimate_noise(rows)
-    spline = fit_spline(rows, shape, sampler, random_state=whole, jobs=jobs, pilot=fit, noise=noise)
-    errors = cross_validate(rows, noise, shape, parts, jobs, progress)
+    spline = fit_spline(rows, shape, sampler, DRAWS, whole, jobs, fit, noise, monotone)
+    errors = cross_validate(rows, noise, shape, monotone, parts, jobs, progress)
     lse = least_squares_answers(fit.knots, fit.values, rows, noise, shape)
     fits = {NAMES["lse"]: lse, NAMES["bayes"]: Answers(spline, shape, spline.effects)}
-    check = ShapeTests.from_noise(rows, noise, lse.effects).check(shape)
-    readings = {name: answers.read(sample, one, every, at, None) for name, one in fits.items()}
+    check = ShapeTests.from_noise(rows, noise, lse.effects).check(shape, monotone)
+    readings = {name: answers.read(sample, one, every, at, monotone) for name, one in fits.items()}
     reading, shown = readings[NAMES["bayes"]], answers.adjusted(sample, lse, every)
     curves, missing = _curves(sample, x, fits)
     notes = answers.notes(sample, reading, shape, "The spline", not check.contradicted)
-    notes += [*sample.notes, *missing, *remarks.on_rows(sample, rows, fit, noise, shape)]
+    notes += [*sample.notes, *missing, *remarks.on_rows(sample, rows, fit, noise, shape, monotone)]
+    if not check.contradicted:
+        notes += checks.reconciled(errors, spline)
     notes += remarks.on_noise(sample, noise, check)
     terms = rows.controls.terms if rows.controls else None
     notes += remarks.on_range(sample, *(one.predict(x, terms) for one in fits.values()))
     found = spline.draws.diagnostics if spline.draws else {}
+    kind = kind_of(shape, monotone)
     result = CompareResult(
-        title=f"Two {shape} fits of {sample.y_name} on {sample.x_name}",
-        conclusion=contradiction(shape, None, check, "trust neither fit", command_line)
+        title=f"Two {kind} fits of {sample.y_name} on {sample.x_name}",
+        conclusion=contradiction(shape, monotone, check, "trust neither fit", command_line)
         if check.contradicted
-        else _conclusion(shape, errors, spline),
+        else _conclusion(kind, errors, spline),
         notes=notes,
         exhibits=[
             exhibits.both_fits(shown, curves),
-            *exhibits.error_table(*errors, sampler),
+            *exhibits.error_table(*errors[:4], sampler),
             *answers.tables(sample, readings),
             *exhibits.disagreement(sample, curves),
             remarks.residual_figure(shown, lse.fit, curves.x, "least squares"),
+            *checks.predictive(spline, rows, np.random.default_rng(replicas)),
             *exhibits.posterior_table(spline, sampler),
+            *checks.sensitivity(spline),
         ],
-        options={**(options or {}), "shape": shape, "sampler": sampler},
+        options={**(options or {}), "shape": shape, "monotone": monotone, "sampler": sampler},
         seed=seed,
         n=len(sample.x),
         **reading._asdict(),
@@ -137,13 +143,10 @@ def _conclusion(shape: str, errors: Errors, spline: SplineFit) -> str:
     if math.isnan(gap.value):
         return f"There are too few rows to rank the fits, or to judge a straight line ({odds})."
 
-    def below(difference: Measured) -> bool:
-        return difference.value < -difference.margin(0.05)
-
-    curved = any(map(below, errors.over_line.values()))
+    curved = errors.curved
     if not curved and spline.probability_linear >= 0.5:
         return f"A straight line will do: {odds}, and neither {shape} fit clearly predicts better."
-    if below(gap) or below(gap.scaled(-1)):
+    if abs(gap.value) > gap.margin(0.05):
         best, other = ("bayes", "lse") if gap.value < 0 else ("lse", "bayes")
         gain = 100 * abs(gap.value) / errors.of[other].value
         choice = "the Bayesian spline" if best == "bayes" else "least squares"

@@ -25,29 +25,39 @@ FEWEST_ROWS = 4  # To hold one out and still fit more than a line.
 
 
 class Errors(NamedTuple):
-    """Weighted mean squared errors on held-out rows, and their differences paired by `unit`."""
+    """Weighted mean squared errors on held-out rows, and their differences paired by `unit`.
+
+    `gain` is the share of the line's error that the spline saves, with rows weighted by precision.
+    """
 
     of: dict[str, Measured]
     over_line: dict[str, Measured]
     bayes_over_lse: Measured
     unit: str
+    gain: Measured
+
+    @property
+    def curved(self) -> bool:
+        """Whether a fit predicts better than the line, beyond the 95% margin."""
+        return any(gap.value < -gap.margin(0.05) for gap in self.over_line.values())
 
 
 def cross_validate(
     rows: Rows,
     noise: Noise,
     shape: str,
+    monotone: str | None,
     seed: np.random.SeedSequence,
     jobs: int,
     progress: Callable[[int, int], None],
 ) -> Errors:
     """Each run of neighbouring units is dealt out among the folds at random."""
-    x, y, w = rows.x, rows.y, noise.w
+    x, y = rows.x, rows.y
     unit, units = _units(noise)
     sizes = np.bincount(units)
     count, scale = min(FOLDS, len(sizes)), float(np.ptp(y)) or 1.0
     folds = deal(len(sizes), count, np.random.default_rng(seed), run=count)[units]
-    squares = {name: np.empty(len(x)) for name in NAMES}
+    squares = {name: np.zeros(len(x)) for name in NAMES}
     straight = adjust(rows, _line, False, LARGEST_GAP)[0]
 
     def hold_out(fold: int, stream: np.random.SeedSequence) -> None:
@@ -56,20 +66,20 @@ def cross_validate(
         def score(name: str, whole: Rows, knots: Array, values: Array, coef: Any) -> None:
             misses = polyline(knots, values, x[held]) - whole.y[held]
             if controls:
-                misses += controls.terms.take(held).times(coef) - controls.origin @ coef
+                misses += controls.take(held).effect(coef)
             misses /= scale  # Rounding must pick no winner.
             squares[name][held] = np.where(abs(misses) > 1e-12, misses, 0) ** 2
 
         controls = _estimable(rows, held)
-        rest, fit = fit_adjusted(_without(rows, held, controls), shape)
+        rest, fit = fit_adjusted(_without(rows, held, controls), shape, monotone)
         score("lse", rows, fit.knots, fit.values, fit.coef)
-        spline = fit_spline(rest, shape, random_state=stream, pilot=fit)
+        spline = fit_spline(rest, shape, random_state=stream, pilot=fit, monotone=monotone)
         score("bayes", rows, spline.knots, spline.values, spline.effects and spline.effects.coef)
         rest = adjust(_without(straight, held, controls), _line, False, LARGEST_GAP)[0]
         fit = _line(rest)
         score("line", straight, fit.knots, fit.values, rest.controls and rest.controls.coef)
 
-    def mean(values: Array) -> Measured:
+    def mean(values: Array, w: Array = noise.w) -> Measured:
         """Over the rows, with the standard error of a ratio of sums over independent units."""
         if len(x) < FEWEST_ROWS:
             return Moments.of([]).measured()
@@ -81,11 +91,14 @@ def cross_validate(
         with ThreadPoolExecutor(jobs) as pool:
             for done, _ in enumerate(pool.map(hold_out, range(count), seed.spawn(count))):
                 progress(done + 2, count + 1)
+    precision = noise.precision / noise.precision.mean()
+    whole = mean(squares["line"], precision).value
     return Errors(
         {name: mean(squares[name]) for name in NAMES},
         {name: mean(squares[name] - squares["line"]) for name in ("lse", "bayes")},
         mean(squares["bayes"] - squares["lse"]),
         unit,
+        mean(squares["line"] - squares["bayes"], precision).scaled(1 / (whole or 1.0)),
     )
 
 

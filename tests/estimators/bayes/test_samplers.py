@@ -11,7 +11,7 @@ from riskbounds.estimators import BayesianConvexSpline
 from riskbounds.estimators.bayes import fit as bayes_fit
 from riskbounds.estimators.bayes.diagnostics import diagnose
 from riskbounds.estimators.bayes.gibbs import Gibbs
-from riskbounds.estimators.bayes.posterior import COUNT, SCALE, TILT, posterior
+from riskbounds.estimators.bayes.posterior import SCALE, TILT, posterior
 from riskbounds.estimators.bayes.pymc import quiet
 
 # Ties, and more knots than distinct x, so that the Gram matrix is singular.
@@ -26,18 +26,18 @@ def hinges(x):
     return np.maximum(x[:, None] - KNOTS, 0)
 
 
-def line_through(y, at):
-    return np.polyval(np.polyfit(X, y, 1, w=np.sqrt(W)), at)
+def line_through(y, at, degree=1):
+    return np.polyval(np.polyfit(X, y, degree, w=np.sqrt(W)), at)
 
 
 def ranks(rng, scale):
     """Draw everything from the prior, and rank it among 9 draws of the sampler."""
-    count = np.inf
-    while count > MOST_ACTIVE:
-        count = stats.lomax.rvs(1, scale=COUNT, random_state=rng)
+    on = rng.random(12) < stats.loguniform.rvs(1, MOST_ACTIVE, random_state=rng) / 12
+    on[rng.integers(12)] |= not on.any()
+    on &= rng.random() < 0.5
     tau, tilt = SCALE * abs(rng.standard_cauchy()), rng.normal(0, TILT)
     beta = rng.exponential(tau * SLAB * np.exp(tilt * np.linspace(-0.5, 0.5, len(KNOTS))))
-    beta *= np.pad(rng.random(len(KNOTS) - 2) < count / (len(KNOTS) - 2), 1)
+    beta *= np.pad(on, 1)
     sigma = np.sqrt(PRIOR_SQUARES / rng.chisquare(PRIOR_FREEDOM))
     y = hinges(X) @ beta + sigma * rng.standard_normal(len(X)) / np.sqrt(W)
 
@@ -69,15 +69,31 @@ def test_calibration_rejects_a_sampler_with_the_wrong_prior():
     assert calibration_p_value(500, scale=2 * SCALE) < 0.001
 
 
-def test_with_no_data_the_number_of_knots_follows_its_prior():
+@pytest.mark.parametrize("prior_linear", [0.5, 0.1])
+def test_with_no_data_the_number_of_knots_follows_its_prior(prior_linear):
     p = posterior(X, np.sin(9 * X), W, KNOTS, SLAB, MOST_ACTIVE)
-    p = p._replace(gram=0 * p.gram, pull=0 * p.pull)
+    p = p._replace(gram=0 * p.gram, pull=0 * p.pull, prior_linear=prior_linear)
     active = np.count_nonzero(Gibbs(p, 4, np.random.default_rng(0)).sample(5000, 20).beta, axis=-1)
-    counts = stats.lomax.ppf(np.linspace(0, 1, 20_001)[1::2], 1, scale=COUNT)
-    rates = counts[counts < MOST_ACTIVE, None] / 12
-    expected = stats.binom.pmf(np.arange(13), 12, rates).mean(axis=0)
+    counts = stats.loguniform.ppf(np.linspace(0, 1, 20_001)[1::2], 1, MOST_ACTIVE)
+    bent = stats.binom.pmf(np.arange(13), 12, counts[:, None] / 12).mean(axis=0)
+    expected = np.append(prior_linear, (1 - prior_linear) * np.append(bent[:2].sum(), bent[2:]))
     found = np.bincount(active.ravel(), minlength=13) / active.size
     assert np.all(abs(found - expected) < 5 * np.sqrt(expected / active.size))
+
+
+@pytest.mark.parametrize(("end", "tilt"), [(0, 0.3), (-1, -0.3), (0, -0.3)])
+def test_a_monotone_posterior_is_the_free_one_less_the_draws_that_turn(end, tilt):
+    y, rng = (X - 0.5) ** 2 + tilt * X + 0.3 * np.sin(np.arange(16) ** 2), np.random.default_rng(0)
+    found = []
+    for flat_end, degree, draws in (None, 1, 25_000), (end, 0, 2500):
+        p = posterior(X, y, W, KNOTS, SLAB, MOST_ACTIVE, flat_end)
+        trace = Gibbs(p, 4, rng).sample(draws, 4)
+        curves = p.curves(trace) + line_through(y, KNOTS, degree)
+        rising = np.diff(curves)[..., end] * (1 if end == 0 else -1) >= 0
+        assert rising.all() == (flat_end is not None)
+        kept = np.dstack([curves[..., ::4], trace.sigma, trace.active == 0])[rising]
+        found.append([part.mean(axis=0) for part in np.array_split(kept, 40)])
+    assert stats.ttest_ind(*found, equal_var=False).pvalue.min() > 1e-4
 
 
 def test_the_sufficient_statistics_give_the_residual_sum_of_squares():
@@ -110,8 +126,12 @@ def test_a_sampler_that_does_not_converge_fails_loudly(monkeypatch):
             return trace
 
     monkeypatch.setattr(bayes_fit, "Gibbs", Stuck)
-    with pytest.raises(ValueError, match=r"must reach R-hat ≤ 1\.01 .* but stopped at 1\.\d"):
+    with pytest.raises(
+        ValueError, match=r"must reach R-hat ≤ 1\.01 .* but stopped at 1\.\d"
+    ) as caught:
         BayesianConvexSpline(random_state=0).fit(X, np.sin(9 * X))
+    sigma = caught.value.draws.posterior["sigma"].values.mean(axis=1)
+    assert sigma[0] > 1.5 * sigma[1:].max()
 
 
 BOTH_SAMPLERS = """
@@ -121,9 +141,10 @@ from riskbounds.estimators import BayesianConvexSpline
 
 x = np.repeat(np.arange(5.0), 4)
 y = -0.15 * x**2 + np.sin(np.arange(20) ** 2)
-gibbs = BayesianConvexSpline("concave", random_state=0, draws=5000).fit(x, y, 1 + x)
+options = {"monotone": sys.argv[2] or None, "prior_linear": 0.7}
+gibbs = BayesianConvexSpline("concave", random_state=0, draws=5000, **options).fit(x, y, 1 + x)
 assert not {"pymc", "arviz", "xarray", "pytensor"} & set(sys.modules)
-nuts = BayesianConvexSpline("concave", "pymc", random_state=0).fit(x, y, 1 + x)
+nuts = BayesianConvexSpline("concave", "pymc", random_state=0, **options).fit(x, y, 1 + x)
 found = []
 for data in (gibbs.idata_, nuts.idata_):
     curve, sigma = data.posterior["curve"].values, data.posterior["sigma"].values
@@ -133,10 +154,11 @@ np.savez(sys.argv[1], *found, knots=nuts.knots_)
 """
 
 
-def test_pymc_agrees_with_the_gibbs_sampler_and_says_nothing(tmp_path):
+@pytest.mark.parametrize("monotone", ["decreasing", pytest.param("", marks=pytest.mark.slow)])
+def test_pymc_agrees_with_the_gibbs_sampler_and_says_nothing(tmp_path, monotone):
     file = tmp_path / "draws.npz"
     run = subprocess.run(
-        [sys.executable, "-c", BOTH_SAMPLERS, file], capture_output=True, text=True
+        [sys.executable, "-c", BOTH_SAMPLERS, file, monotone], capture_output=True, text=True
     )
     assert (run.returncode, run.stdout, run.stderr) == (0, "", "")
     saved = np.load(file)
@@ -158,7 +180,8 @@ def test_the_prior_joins_a_users_own_pymc_model():
 
         with pymc.Model() as model:
             at_x = fit.pymc_curve(x)
-        values = {model["line"]: np.array([1.0, 2.0]), model["tau"]: 1.0, model["tilt"]: 0.0}
+        values = {model["line"]: np.array([1.0, 2.0]), model["tau_quantile"]: 0.8}
+        values[model["tilt"]] = 0.0
         values[model["count_quantile"]] = 0.9
         values[model["height"]] = np.linspace(5, 0, len(fit.knots_) - 2)
         curve, found = (v.eval(values, mode="FAST_COMPILE") for v in (model["curve"], at_x))

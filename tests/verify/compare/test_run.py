@@ -72,7 +72,7 @@ def test_neither_jobs_nor_the_order_of_rows_changes_a_number():
 
 
 def test_the_listed_stretches_are_where_a_curve_leaves_the_others_band():
-    y = X**2 + NOISE + (X == 1) / 2  # Least squares follows a high last row all the way.
+    y = X**2 + NOISE + (X == 1) / 3  # Least squares follows a high last row all the way.
     result, columns, _ = compare(Sample(x=X, y=y))
     [table] = [exhibit for exhibit in result.exhibits if exhibit.title == "Where they disagree"]
     listed = np.any([(a <= columns["x"]) & (columns["x"] <= b) for a, b, *_ in table.rows], axis=0)
@@ -121,3 +121,22 @@ def test_a_level_that_a_fold_holds_out_whole_keeps_its_effect():
     y = X**2 + NOISE + 50 * (shop == "z") + 20 * (shop == "a rare one") + (shop == "c")
     found = compare(Sample(x=X, y=y, controls={"shop": shop})).result.cv_error
     assert found["bayes"].mean == pytest.approx(NOISE.var(), rel=0.2)
+
+
+def exhibit(result, start):
+    return next(one for one in result.exhibits if one.title.startswith(start))
+
+
+def test_the_predictive_check_tells_heavy_tails_from_gaussian_noise():
+    for noise, gaussian in (NOISE, True), (100 * NOISE**3, False):
+        check = exhibit(result_of(X, X + noise), "Posterior predictive check")
+        assert ("is not Gaussian" not in check.caption) == gaussian
+
+
+def test_a_line_gains_from_its_prior_and_from_expecting_large_bends():
+    result = result_of(X, 0.2 * X**2 + NOISE, monotone="increasing")
+    cells = [row[1:] for row in exhibit(result, "How the probability").rows]
+    table = np.array([[float(cell.split()[-1]) for cell in row] for row in cells])
+    assert table[1, 1] == pytest.approx(result.probability_linear, abs=0.01)
+    assert table[0, 1] < table[1, 1] < table[2, 1]
+    assert table[1, 0] < table[1, 1] < table[1, 2]

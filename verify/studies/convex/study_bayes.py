@@ -170,17 +170,10 @@ def _summaries(curves: Array, active: Any) -> Array:
 
 def _weighted_prior(spline: "Spline", rng: np.random.Generator, size: int = 5000) -> Array:
     """The posterior summaries with no Markov chain: draws of the prior, weighted by the data."""
-    from riskbounds.estimators.bayes.posterior import COUNT, TILT
-
-    p, knots = spline.posterior, len(spline.knots)
-    quantile = rng.uniform(0, p.most_active / (COUNT + p.most_active), (size, 1))
-    active = rng.random((size, knots)) < COUNT * quantile / (1 - quantile) / (knots - 2)
-    active[:, [0, -1]] = False
-    tilted = np.exp(rng.normal(0, TILT, (size, 1)) * np.linspace(-0.5, 0.5, knots))
-    tau = p.scale * abs(rng.standard_cauchy((size, 1)))
-    beta = active * rng.exponential(tau * tilted * p.slab)
+    p = spline.posterior
+    beta = p.prior_draws(size, rng)
     rss = p.squares + np.sum(beta * (beta @ p.gram - 2 * p.pull), axis=1)
-    values = _summaries(spline.line + spline.unit * beta @ p.hinges, active.sum(axis=1))
+    values = _summaries(spline.line + spline.unit * beta @ p.hinges, np.count_nonzero(beta, axis=1))
     means: Array = np.average(values, axis=0, weights=(rss / p.squares) ** (-p.dof / 2))
     return means
 
