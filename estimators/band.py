@@ -72,6 +72,9 @@ class Band(NamedTuple):
     freedom: float
     variance: VarianceFunction
 
+    def __repr__(self) -> str:
+        return f"<Band: {len(self.knots):,} knots, noise level {self.noise_level:.3g}>"
+
     def interval(self, x: ArrayLike, level: float = 0.95) -> Floats:
         """Lower and upper bounds for the curve, of shape (n, 2); NoInterval if there are none."""
         self._check(level)

@@ -7,6 +7,7 @@ fields that say they hold TeX or `$...$` mathematics.
 import math
 from importlib.metadata import version
 from platform import python_version
+from textwrap import shorten
 from typing import Any, Literal
 
 import msgspec
@@ -94,6 +95,9 @@ class Result(Struct, frozen=True, kw_only=True, tag_field="command"):
     options: dict[str, Any] = {}
     seed: int | None = None
     versions: dict[str, str] = field(default_factory=package_versions)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {shorten(f'{self.title}. {self.conclusion}', 400)}>"
 
 
 class Step(Struct, frozen=True):

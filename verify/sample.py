@@ -1,5 +1,6 @@
 """Observations of a curve, with the names and remarks that their report needs."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,6 +38,9 @@ class Sample:
     notes: list[str] = field(default_factory=list)
     lines: NDArray[np.integer] | None = None
 
+    def __repr__(self) -> str:
+        return f"<Sample: {self.y_name} on {self.x_name}, {len(self.x):,} rows>"
+
     @property
     def slope_unit(self) -> int:
         """The change in x for which slopes are given."""
@@ -59,6 +63,15 @@ class Sample:
         label += f" ({MAX_DRAWN:,} of {n:,} rows)" * (n > MAX_DRAWN)
         heights = self.y[rows] if y is None else y
         return Series(label, self.x[rows].tolist(), heights.tolist(), "points")
+
+    def grid(self, x: NDArray[np.float64], *marks: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Where to draw: even steps over sorted x (whole days or seconds, for dates), and marks."""
+        even = np.linspace(x[0], x[-1], 201)
+        if self.x_dates:
+            unit = self._step() or 1
+            even = (np.round(even / unit) * unit).clip(x[0], x[-1])
+        thinned = [places[:: math.ceil(len(places) / MAX_DRAWN)] for places in marks]
+        return np.unique(np.concatenate([even, *thinned]))
 
     def label(self, x: float) -> str:
         """One value of x, for a sentence."""

@@ -1,5 +1,6 @@
 """The Bayesian convex spline as a scikit-learn regressor."""
 
+import math
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from riskbounds.estimators.bayes.arviz import inference_data, posterior_groups, 
 from riskbounds.estimators.bayes.fit import Seed, fit_spline, generator
 from riskbounds.estimators.bayes.pymc import spline_model, spline_prior
 from riskbounds.estimators.core.regressor import CurveRegressor
+from riskbounds.estimators.core.wording import probability
 
 
 class BayesianConvexSpline(CurveRegressor):
@@ -75,6 +77,15 @@ class BayesianConvexSpline(CurveRegressor):
         self.noise_level_ = fit.noise_level
         self.diagnostics_ = fit.draws.diagnostics if fit.draws else {}
         return self
+
+    def _describe(self) -> tuple[str, list[str]]:
+        found, lines = self.diagnostics_, []
+        if not math.isnan(self.probability_linear_):
+            odds = f"{probability(self.probability_linear_)}, from a prior of {self.prior_linear:g}"
+            lines.append(f"The posterior probability of a straight line is {odds}.")
+        if found:
+            lines.append(f"Largest R-hat: {found['r_hat']:.3f}. Least ESS: {found['ess']:.0f}.")
+        return "Bayesian spline", lines
 
     @cached_property
     def idata_(self) -> Any:

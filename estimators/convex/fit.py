@@ -36,6 +36,10 @@ class ConvexFit(NamedTuple):
     origin: Origin = None
     coef: Floats = np.empty(0)
 
+    def __repr__(self) -> str:
+        sizes = f"{len(self.fitted):,} rows, {len(self.knots):,} knots, {len(self.coef):,} terms"
+        return f"<ConvexFit: {sizes}, optimality gap {self.optimality_gap:.1e}>"
+
     def predict(self, x: ArrayLike) -> Floats:
         """The curve at x. Beyond the data its end pieces continue."""
         return polyline(self.knots, self.values, as_vector(from_origin(x, self.origin), "x"))

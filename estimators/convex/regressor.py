@@ -64,6 +64,10 @@ class ConvexRegression(CurveRegressor):
         self.optimality_gap_ = fit.optimality_gap
         return self
 
+    def _describe(self) -> tuple[str, list[str]]:
+        gap = f"{self.optimality_gap_:.1e}"
+        return "Least squares", [f"Knots: {len(self.knots_):,}. Optimality gap: {gap}."]
+
     @cached_property
     def _answers(self) -> Answers:  # type: ignore[override]
         noise = estimate_noise(self._rows)

@@ -124,6 +124,11 @@ class Controls(NamedTuple):
     def take(self, rows: Any) -> "Controls":
         return self._replace(terms=self.terms.take(rows))
 
+    def averaged(self, w: Floats | None) -> "Controls":
+        """With the origin at the terms' weighted means."""
+        w = np.ones(len(self.terms.places)) if w is None else w / w.max()
+        return self._replace(origin=self.terms.totals(w / w.sum()))
+
     def effect(self, coef: Floats) -> Floats:
         """What these coefficients add to the curve, in each row."""
         return self.terms.times(coef) - float(self.origin @ coef)

@@ -34,6 +34,15 @@ def from_origin(X: ArrayLike, origin: Origin) -> ArrayLike:
     return np.column_stack([_less(*pair) for pair in zip(columns, origin, strict=True)])
 
 
+def as_given(x: NDArray[np.float64], origin: Origin) -> NDArray[Any]:
+    """One column that counts from its origin, as dates or numbers again."""
+    if origin is None:
+        return x
+    if isinstance(origin[0], np.datetime64):
+        return np.asarray(origin[0] + np.round(x * 1e6).astype("m8[us]"))
+    return np.array([int(origin[0]) + round(offset) for offset in x])
+
+
 def _less(column: NDArray[Any], start: Any) -> Any:
     dated = isinstance(start, np.datetime64)
     if dated != (column.dtype.kind == "M"):

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from riskbounds.estimators.answers import Answers, Optimum
 from riskbounds.estimators.core.controls import Terms, named_columns
+from riskbounds.estimators.core.display import Display, Summary
 from riskbounds.estimators.core.errors import InputError
 from riskbounds.estimators.core.inputs import Floats, as_vector
 from riskbounds.estimators.core.origins import find_origin, from_origin
@@ -17,10 +18,19 @@ from riskbounds.estimators.core.polyline import polyline
 from riskbounds.estimators.core.rows import Rows, prepare
 
 
+def _name(column: Any, otherwise: str) -> str:
+    """That of a series, or of a frame's first column."""
+    if hasattr(column, "columns"):
+        return str(next(iter(column.columns), otherwise))
+    return str(getattr(column, "name", None) or otherwise)
+
+
 class CurveRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """A subclass's `fit` calls `_prepare` and then `_set_curve`, and provides `_answers`."""
+    """A subclass's `fit` calls `_prepare` and then `_set_curve`, and provides `_answers` and
+    `_describe`."""
 
     curve: int | str | None
+    monotone: str | None
     _answers: Answers
 
     def predict(self, X: ArrayLike) -> Floats:
@@ -56,11 +66,28 @@ class CurveRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self._answers.optimum(slope, level)
 
+    def summary(self) -> Summary:
+        """The fit in words: its shape's tests, its optimum, the noise and the controls' effects."""
+        return self._display().summary(*self._describe())
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the rows, the curve and its 95% band on these Axes or on new ones; return them."""
+        return self._display().plot(ax)
+
+    def _display(self) -> Display:
+        check_is_fitted(self)
+        return Display(self._answers, self._rows, self.monotone, self.origin_, *self._names)
+
+    def _describe(self) -> tuple[str, list[str]]:
+        """The method's name, and its own lines of the summary."""
+        raise NotImplementedError
+
     def _prepare(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Rows:
         """The rows for the fit. Timestamps count from `origin_`, and so do the knots."""
         for name in ("knots_", "_answers", "idata_"):
             self.__dict__.pop(name, None)
         others: dict[str, Any] = {}
+        y_name = _name(y, "y")
         if hasattr(X, "columns"):
             self._validate(X, skip_check_array=True)
         elif self.curve is None:
@@ -72,7 +99,7 @@ class CurveRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             others = named_columns(X)
             self._columns, self._position = list(others), self._find_curve(list(others))
             X = others.pop(self._columns[self._position])
-        self.origin_ = find_origin(X)
+        self.origin_, self._names = find_origin(X), (_name(X, "x"), y_name)
         return prepare(self._counted(X, "X"), y, sample_weight, groups, others)
 
     def _set_curve(self, knots: Floats, values: Floats, rows: Rows) -> None:

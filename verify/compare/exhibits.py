@@ -7,6 +7,7 @@ import numpy as np
 
 from riskbounds.estimators.bayes.draws import SplineFit
 from riskbounds.estimators.bayes.fit import CHAINS, LARGEST_R_HAT, LEAST_SIZE
+from riskbounds.estimators.core.wording import probability
 from riskbounds.verify.engine.moments import Array, Measured
 from riskbounds.verify.records import Exhibit, Figure, Series, Table
 from riskbounds.verify.sample import Sample
@@ -52,12 +53,6 @@ def columns(sample: Sample, curves: Curves) -> dict[str, Any]:
     x_name = f"{sample.x_name} (x)" if sample.x_name in names else sample.x_name
     values = (sample.as_given(curves.x), *curves.lse, *curves.bayes)
     return dict(zip([x_name, *names], values, strict=True))
-
-
-def probability(spline: SplineFit) -> str:
-    """The posterior probability of a straight line, to the precision that the draws allow."""
-    p = spline.probability_linear
-    return "below 0.01" if p < 0.01 else "above 0.99" if p > 0.99 else f"{p:.2f}"
 
 
 def both_fits(sample: Sample, curves: Curves) -> Figure:
@@ -144,8 +139,9 @@ def posterior_table(spline: SplineFit, sampler: str) -> list[Exhibit]:
     if spline.draws is None:
         return []
     draws, found = spline.draws, spline.draws.diagnostics
+    odds = probability(spline.probability_linear)
     rows: list[list[Any]] = [
-        ["Probability of a straight line", probability(spline) if len(spline.knots) > 2 else None],
+        ["Probability of a straight line", odds if len(spline.knots) > 2 else None],
         ["Noise level", float(f"{spline.noise_level:.3g}")],
         ["Kinks (median)", int(np.median(draws.active_knots))],
         ["Places for a kink", len(spline.knots) - 2],

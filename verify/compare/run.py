@@ -12,12 +12,12 @@ from riskbounds.estimators.bayes.draws import SplineFit
 from riskbounds.estimators.bayes.fit import DRAWS, fit_spline
 from riskbounds.estimators.convex.fit import fit_adjusted
 from riskbounds.estimators.core.errors import InputError, NoInterval
+from riskbounds.estimators.core.wording import contradiction, kind_of, on_noise, probability
 from riskbounds.estimators.noise import estimate_noise
 from riskbounds.estimators.shape_tests import ShapeTests
 from riskbounds.verify.compare import checks, exhibits
 from riskbounds.verify.compare.exhibits import NAMES, Curve, Curves
 from riskbounds.verify.compare.validation import Errors, cross_validate
-from riskbounds.verify.curves import contradiction, grid, kind_of
 from riskbounds.verify.engine.moments import Array
 from riskbounds.verify.fit import answers, remarks
 from riskbounds.verify.folds import FOLDS
@@ -33,6 +33,9 @@ class Compared(NamedTuple):
     result: CompareResult
     columns: dict[str, Any]
     spline: SplineFit
+
+    def __repr__(self) -> str:
+        return f"Compared({self.result!r}, columns={list(self.columns)}, spline={self.spline!r})"
 
 
 def compare(
@@ -77,7 +80,7 @@ def compare(
     notes += [*sample.notes, *missing, *remarks.on_rows(sample, rows, fit, noise, shape, monotone)]
     if not check.contradicted:
         notes += checks.reconciled(errors, spline)
-    notes += remarks.on_noise(sample, noise, check)
+    notes += on_noise(noise, check, sample.groups_name)
     terms = rows.controls.terms if rows.controls else None
     notes += remarks.on_range(sample, *(one.predict(x, terms) for one in fits.values()))
     found = spline.draws.diagnostics if spline.draws else {}
@@ -117,7 +120,7 @@ def _curves(sample: Sample, x: Array, fits: dict[str, Answers]) -> tuple[Curves,
     distinct = x[np.append(True, x[1:] > x[:-1])]
     corners, knots = (one.fit.knots for one in fits.values())
     marks = distinct if len(distinct) <= MAX_DRAWN else sample.expressible(knots)
-    places = grid(x, sample.x_dates, marks, corners)
+    places = sample.grid(x, marks, corners)
 
     notes, curves = [], []
     for name, one in fits.items():
@@ -138,7 +141,7 @@ def _conclusion(shape: str, errors: Errors, spline: SplineFit) -> str:
         return f"Both fits are the same {shape} curve, which passes through every row."
     if len(spline.knots) == 2:
         return "Both fits are a straight line, since two values of x cannot show a bend."
-    odds = f"its posterior probability is {exhibits.probability(spline)}"
+    odds = f"its posterior probability is {probability(spline.probability_linear)}"
     gap = errors.bayes_over_lse
     if math.isnan(gap.value):
         return f"There are too few rows to rank the fits, or to judge a straight line ({odds})."

@@ -15,6 +15,7 @@ from riskbounds.estimators.core.controls import Controls, as_controls
 from riskbounds.estimators.core.errors import NoInterval
 from riskbounds.estimators.core.inputs import Floats, Indices, as_vector
 from riskbounds.estimators.core.rows import Rows, prepare
+from riskbounds.estimators.core.wording import on_optimum
 from riskbounds.verify.records import Interval, Knot, Optimum, Point, Table, finite
 from riskbounds.verify.sample import Sample
 
@@ -42,8 +43,7 @@ def prepared(sample: Sample, order: Indices | slice = slice(None)) -> tuple[Rows
         rows = rows._replace(order=order[rows.order])
     if not (every := as_controls(sample.controls, len(sample.x))):
         return rows, None
-    w = np.ones(len(sample.x)) if sample.weights is None else sample.weights / sample.weights.max()
-    every = every._replace(origin=every.terms.totals(w / w.sum()))
+    every = every.averaged(sample.weights)
     return rows._replace(controls=every.take(rows.order)), every
 
 
@@ -108,25 +108,11 @@ def notes(sample: Sample, reading: Reading, shape: str, name: str, trusted: bool
     """On the optimum of the curve called `name`, if its shape is `trusted`; and on controls."""
     found = []
     if (optimum := reading.optimum) and trusted:
-        kind = "minimum" if shape == "convex" else "maximum"
-        estimate, low, high = _distinct(optimum.estimate, optimum.low, optimum.high)
-        note = f"{name} has its {kind} at {sample.x_name} = {estimate}"
-        if optimum.low is not None:
-            note += f" (95% interval {low} to {high})"
-            note += ", but the true one may lie at or beyond an end" * (not optimum.inside)
-        found.append(f"{note}.")
+        places = [x for x in (optimum.estimate, optimum.low, optimum.high) if x is not None]
+        found.append(on_optimum(name, shape, sample.x_name, places, optimum.inside))
     if reading.controls:
         found.append("Curves are shown at the controls' averages, and rows are adjusted to those.")
     return found
-
-
-def _distinct(*places: Any) -> list[str]:
-    """As text, with enough digits to show how far apart they are."""
-    if not all(isinstance(place, float) for place in places):
-        return list(map(str, places))
-    closeness = max(map(abs, places)) / (max(places) - min(places) or 1.0)
-    digits = 3 + int(np.log10(max(closeness, 1)))
-    return [f"{float(f'{place:.{digits}g}'):.15g}" for place in places]
 
 
 def tables(sample: Sample, readings: Mapping[str, Reading]) -> list[Table]:

@@ -1,4 +1,4 @@
-"""What `fit` and `compare` both say about the noise, the residuals and the rows behind a curve."""
+"""What `fit` and `compare` both say about the residuals, the range and the rows behind a curve."""
 
 import math
 
@@ -11,42 +11,8 @@ from riskbounds.estimators.core.polyline import polyline
 from riskbounds.estimators.core.rows import Rows
 from riskbounds.estimators.influence import influential_rows
 from riskbounds.estimators.noise import Noise
-from riskbounds.estimators.shape_tests import ShapeCheck
 from riskbounds.verify.records import Figure, Series
 from riskbounds.verify.sample import Sample
-
-
-def on_noise(sample: Sample, noise: Noise, check: ShapeCheck) -> list[str]:
-    """What the model of the noise found, in a line; and whether that hides the shape."""
-    if math.isnan(noise.level):
-        return []
-    size = "is even along x"
-    if not noise.variance.constant:
-        v = noise.variance
-        ratio = math.sqrt(v.values.max() / v.values.min())
-        size = f"changes {float(f'{ratio:.2g}'):g}-fold with {v.follows}"
-    if noise.groups:
-        column = f' of "{sample.groups_name}"' if sample.groups_name else ""
-        link = (
-            f"rows within each of the {noise.groups.size:,} groups{column} have a correlation of "
-            f"{noise.groups.correlation:.2f}"
-        )
-    elif noise.serial.inflation > 1:
-        link = (
-            f"{'neighbours show' if noise.serial.clear else 'neighbours may have'} serial "
-            f"correlation ({noise.serial.correlation:.2f}), which makes errors "
-            f"{math.sqrt(noise.serial.inflation):.2g} times as large"
-        )
-    else:
-        link = "no correlation between neighbouring rows was found"
-    level = float(f"{noise.level:.3g}")
-    notes = [f"The noise level is {level:g} and {size}; {link}. Bands and tests allow for this."]
-    if check.confounded:
-        notes.append(
-            "Serial noise and a wrong shape cannot be told apart here: the data wander about the "
-            "curve, and would contradict its shape if the rows were independent."
-        )
-    return notes
 
 
 def on_rows(

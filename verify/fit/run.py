@@ -1,7 +1,7 @@
 """The result of a convex least-squares fit to a sample."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,18 +10,28 @@ from numpy.typing import NDArray
 from riskbounds.estimators.answers import Answers
 from riskbounds.estimators.band import least_squares_answers
 from riskbounds.estimators.convex.fit import ConvexFit, fit_adjusted
+from riskbounds.estimators.core import wording
 from riskbounds.estimators.core.controls import Controls
 from riskbounds.estimators.core.errors import InputError, NoInterval
 from riskbounds.estimators.core.inputs import Floats
 from riskbounds.estimators.noise import estimate_noise
 from riskbounds.estimators.shape_tests import ShapeCheck, ShapeTests
-from riskbounds.verify import curves
 from riskbounds.verify.fit import answers, remarks
 from riskbounds.verify.records import Figure, FitResult, Series, Table, finite
 from riskbounds.verify.sample import Sample
 
 BLOCK = 1 << 15
 MAX_LISTED = 50
+
+
+class Fitted(NamedTuple):
+    """The result, and the columns to save beside it with one value for each row."""
+
+    result: FitResult
+    columns: dict[str, Floats]
+
+    def __repr__(self) -> str:
+        return f"Fitted({self.result!r}, columns={list(self.columns)})"
 
 
 def fit(
@@ -31,8 +41,8 @@ def fit(
     options: Mapping[str, Any] | None = None,
     command_line: bool = False,
     at: Sequence[float] = (),
-) -> tuple[FitResult, dict[str, Floats]]:
-    """The result, and the columns to save beside it with one value for each row.
+) -> Fitted:
+    """The least-squares fit, with its band, its tests and remarks on the rows.
 
     With `command_line`, advice names options as they are typed there. The curve and its slope
     are read off `at` these values of x.
@@ -58,16 +68,15 @@ def fit(
     except NoInterval as error:
         notes.append(f"There is no band. {error}")
 
-    kind = curves.kind_of(shape, monotone)
+    kind = wording.kind_of(shape, monotone)
     conclusion = _conclusion(sample, kind, len(curve.knots), rss)
     if check.contradicted:
         notes.insert(0, conclusion)
-        conclusion = curves.contradiction(
+        conclusion = wording.contradiction(
             shape, monotone, check, "do not trust this fit", command_line
         )
     elif "low" in columns and len(curve.knots) > 2:
-        verdict = "The data speak against" if p_linear < 0.05 else "The data do not rule out"
-        conclusion += f" {verdict} a straight line ({curves.p_value(p_linear)})."
+        conclusion += f" {wording.on_line(p_linear)}"
     result = FitResult(
         title=f"{kind.capitalize()} fit of {sample.y_name} on {sample.x_name}",
         conclusion=conclusion,
@@ -89,7 +98,7 @@ def fit(
         better_shape=check.shape if check.contradicted else None,
     )
     result.exhibits.append(_evidence(sample, result))
-    return result, columns
+    return Fitted(result, columns)
 
 
 def _estimate(
@@ -102,9 +111,9 @@ def _estimate(
     noise = estimate_noise(rows)
     found = least_squares_answers(curve.knots, curve.values, rows, noise, shape)
     tests = ShapeTests.from_noise(rows, noise, found.effects)
-    check, grid = tests.check(shape, monotone), curves.grid(noise.x, sample.x_dates, curve.knots)
+    check, grid = tests.check(shape, monotone), sample.grid(noise.x, curve.knots)
     notes = remarks.on_rows(sample, rows, curve, noise, shape, monotone)
-    notes += remarks.on_noise(sample, noise, check)
+    notes += wording.on_noise(noise, check, sample.groups_name)
     return curve, found, every, check, tests.line_p_value(shape), grid, notes
 
 
