@@ -12,7 +12,7 @@ from riskbounds.estimators.bayes import fit as bayes_fit
 from riskbounds.estimators.bayes.diagnostics import diagnose
 from riskbounds.estimators.bayes.gibbs import Gibbs
 from riskbounds.estimators.bayes.posterior import SCALE, TILT, posterior
-from riskbounds.estimators.bayes.pymc import quiet
+from riskbounds.estimators.bayes.pymc import Nuts, quiet
 
 # Ties, and more knots than distinct x, so that the Gram matrix is singular.
 X = np.repeat([0, 0.1, 0.15, 0.4, 0.5, 0.55, 0.9, 1], 2)
@@ -154,7 +154,8 @@ np.savez(sys.argv[1], *found, knots=nuts.knots_)
 """
 
 
-@pytest.mark.parametrize("monotone", ["decreasing", pytest.param("", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("monotone", ["decreasing", ""])
 def test_pymc_agrees_with_the_gibbs_sampler_and_says_nothing(tmp_path, monotone):
     file = tmp_path / "draws.npz"
     run = subprocess.run(
@@ -170,6 +171,22 @@ def test_pymc_agrees_with_the_gibbs_sampler_and_says_nothing(tmp_path, monotone)
     for statistic in (lambda d: d, lambda d: abs(d - centre)):
         a, b = (statistic(d).reshape(40, -1, d.shape[-1]).mean(axis=1) for d in (gibbs, nuts))
         assert stats.ttest_ind(a, b, equal_var=False).pvalue.min() > 0.001 / len(centre)
+
+
+def test_pymc_has_the_same_prior_and_samples_monotone_curves():
+    fit = BayesianConvexSpline(monotone="decreasing", prior_linear=0.3, random_state=0)
+    spline, rng = fit.fit(X, np.sin(9 * X)).band_.spline, np.random.default_rng(0)
+    with quiet():
+        import pymc
+
+        model = fit.pymc_model()
+        free = pymc.do(model, {"end_slope": 0.0})["beta"]
+        theirs = pymc.draw(free, 2000, random_seed=0, mode="FAST_COMPILE")
+    ours = spline.posterior.prior_draws(2000, rng)
+    for statistic in (np.count_nonzero, np.sum):
+        assert stats.ks_2samp(statistic(ours, axis=1), statistic(theirs, axis=1)).pvalue > 0.001
+    curves = spline.posterior.curves(Nuts(spline, 1, rng, 1).sample(20, 1))
+    assert np.diff(spline.line + spline.unit * curves).max() < 1e-9
 
 
 def test_the_prior_joins_a_users_own_pymc_model():
