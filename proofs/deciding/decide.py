@@ -47,6 +47,11 @@ def decide(statement: Statement, facts: Sequence[Formula] = (), work: float = WO
     facts = [unbound(fact) for fact in facts]
     if statement.has(sympy.Indexed):
         return _of_sequences(statement, facts)
+    if any(fact.has(sympy.Indexed) for fact in facts):
+        plain = [fact for fact in facts if not fact.has(sympy.Indexed)]
+        outcome = decide(statement, plain, work / 10)
+        lines = outcome.verdict in ("open", "supported") and sums_of_terms.prove(statement, facts)
+        return _proved(lines) if lines else outcome
     if statement.has(Unspecified):
         return _of_order(statement, facts, work)
     return _plainly(statement, facts, Prover(work))
@@ -272,7 +277,7 @@ def _of_sequences(statement: Statement, facts: Sequence[Formula]) -> Outcome:
     tried = []
     for sizes, instance in sequences.instances(statement):
         if not sizes:
-            return decide(instance)
+            return decide(instance, [fact for fact in facts if not fact.has(sympy.Indexed)])
         if not instance.has(Quantity):
             found = search(instance)
             if found.witness is not None:

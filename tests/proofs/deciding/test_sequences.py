@@ -75,6 +75,15 @@ def test_a_claim_about_a_sequence_serves_a_later_one():
         assert check(claim, Context()).verdict == verdict
 
 
+def test_facts_about_a_sequence_serve_a_claim_that_holds_none():
+    bound = Claim("demo/bound", "A bound.", ge(total(exp(x)), n + total(x)), check=Holds())
+    facts = [("It is centred:", eq(total(x), 0)), ("The risk has", ge(R, total(exp(x))))]
+    check = Holds(facts=facts, using=[bound.at()])
+    for extra, verdict in ((0, "proved"), (1, "open")):
+        claim = Claim("demo/risk", "A risk.", ge(R, n + extra), check=check, assumes=["Prose."])
+        assert check(claim, Context()).verdict == verdict
+
+
 def judged(seed, _=None):
     """Σ aᵖ against c·nᵠ·(Σ a)ᵖ. Many are true at the lengths that the search tries, and no more."""
     rng = random.Random(seed)
