@@ -40,8 +40,14 @@ bound = Claim(
     "isotonic/bound",
     "The risk at a truth that rises in $k$ steps.",
     printed=risk <= sigma**2 * k / n * log(E * n / k),
-    check=Holds(facts=[("Over all the steps,", n * risk <= sigma**2 * equal_steps.printed.rhs)]),
-    uses=[constant, one_step, equal_steps],
+    check=Holds(
+        facts=[
+            ("The steps fill the design:", equal_steps.given[0]),
+            ("Step by step,", n * risk <= sigma**2 * equal_steps.printed.lhs),
+        ],
+        using=[equal_steps.at()],
+    ),
+    uses=[constant, one_step],
     assumes=[
         "The fit less the truth rises within each step. So its squared norm is at most that of the "
         "noise's projections on the steps' monotone cones, each a problem with a constant truth."

@@ -68,11 +68,13 @@ oracle = added(
     ],
 )
 
+blocks = (j, 1, k)
+filled = eq(Sum(sizes[j], blocks), n)
 concavity = added(
     "convex/theorem-explicit/concavity",
     "Equal blocks are the worst.",
-    printed=le(Sum(log(1 + sizes[j]), (j, 1, k)), k * log(1 + n / k)),
-    given=[eq(Sum(sizes[j], (j, 1, k)), n)],
+    printed=le(Sum(log(1 + sizes[j]), blocks), k * log(1 + n / k)),
+    given=[filled],
     check=Holds(),
 )
 
@@ -86,12 +88,15 @@ theorem = added(
     f"The risk at any truth, convex or not, on any design, in Gaussian noise. {PIECES}.",
     printed=le(risk, distance**2 + variance()),
     check=Holds(
-        facts=[("So", dimensions <= k * dimension.printed.rhs.subs(m, n / k))],
-        using=[oracle.at()],
+        facts=[
+            ("The blocks fill the design:", filled),
+            ("Block by block,", dimensions <= Sum(dimension.printed.rhs.subs(m, sizes[j]), blocks)),
+        ],
+        using=[oracle.at(), concavity.at()],
         family=two_points,
         steps=TEST,
     ),
-    uses=[dimension, concavity],
+    uses=[dimension],
     assumes=[r"The bound on $\delta$ is applied to each block. An empty block adds nothing."],
 )
 
