@@ -172,7 +172,12 @@ class _Builder(lark.Transformer[Any, Any]):
         return _check_depth(Item(first.text, first, rows))
 
     def fenced(self, parts: list[Any]) -> Item:
-        return Item(parts[0].value.text, parts[0].value, (parts[1],), parts[2].value.text)
+        at, row = parts[0].value, parts[1]
+        if len(row) == 1 and at.text == row[0].head == r"\lvert" and not row[0].scripted:
+            between = at.within.source[at.end : row[0].at.start]
+            if at.size == row[0].at.size and "{" not in between:  # A norm, as ||x|| is.
+                return Item(r"\lVert", at, row[0].arguments, r"\rVert")
+        return Item(at.text, at, (row,), parts[2].value.text)
 
     def root(self, parts: list[Any]) -> Item:
         if parts[1].value.text != "[":

@@ -130,6 +130,7 @@ def test_macros_are_expanded_as_tex_would(verdicts, definitions, use):
         ("", r"0 \le x \le 1 \implies x^2 \le x", "open"),
         ("", r"1 + x \ge 1 \;\; x \ge 0", "open"),
         ("", r"1 + x \ge \hspace{-2pt} 1 \hspace{1cm} (x \ge 0)", "proved"),
+        ("", r"\left|\left| x \right|\right| = |x|", "open"),
         ("", r"\exists x : 0 < x < 1", "open"),
         ("", r"1 = 3 = 5 \pmod{2}", "open"),
         ("", r"X \overset{(d)}{=} -X", "open"),

@@ -105,9 +105,11 @@ class Printer:
         return Printed(f"\\{function.__name__}{inside}", APPLIED, value)
 
     def fence(self, a, *_):
+        # The same bars twice over would be a norm.
+        bars = [b for b in BARS if not (a.text.startswith(b[0]) and a.text.endswith(b[1]))]
         text, level, function = self.pick(
             [
-                (a.text.join(self.pick(BARS)), ATOM, abs),
+                (a.text.join(self.pick(bars)), ATOM, abs),
                 (rf"\sqrt{{{a.text}}}", ATOM, math.sqrt),
                 (rf"\lfloor {a.text}\rfloor ", ATOM, lambda v: math.floor(away_from_a_jump(v))),
                 (
