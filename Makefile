@@ -25,6 +25,7 @@ lint: $(READY)
 	for f in $(FOLDERS); do ln -sfn ../../../$$f build/typecheck/riskbounds/$$f; done
 	cd build/typecheck && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p riskbounds
 	PYTHONPATH=build/typecheck $(BIN)/lint-imports --no-cache
+	$(BIN)/python docs/reference/build.py --check
 
 benchmark: $(READY)
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[benchmark]"

@@ -18,16 +18,30 @@ from riskbounds.estimators.core.wording import probability
 class BayesianConvexSpline(CurveRegressor):
     """The posterior mean of a convex or concave spline with a spike-and-slab prior on its kinks.
 
-    X has shape (n,) or (n, 1), unless `curve` gives the position or name of the column that gets
-    the curve. The others then enter linearly, as `coef_`, with a flat prior. `monotone` is as for
-    least squares, and `prior_linear` is the prior probability of a straight line. Weights are
-    relative precisions. The noise may vary with x and be correlated, also within `groups`.
-    `sampler` is "gibbs" or "pymc", for the same posterior. Four chains keep `draws` draws each,
-    and run until R-hat ≤ 1.01 and the effective size is 400 at every knot, or raise
-    ConvergenceError. After one pass over the sorted rows, the cost does not depend on n.
+    Weights are relative precisions. The noise may vary with x and be correlated, also within
+    `groups`. After one pass over the sorted rows, the cost does not depend on n. If a curve of the
+    shape passes through every row, that curve is the fit, and has no band.
 
-    Fitting sets `knots_`, `values_`, `noise_level_`, `probability_linear_` and `diagnostics_`.
-    If a curve of the shape passes through every row, that curve is the fit, and has no band.
+    Args:
+        shape: "convex" or "concave".
+        sampler: "gibbs" or "pymc", for the same posterior.
+        random_state: Seeds the sampler.
+        draws: How many each of four chains keeps. They run until R-hat ≤ 1.01 and the effective
+            size is 400 at every knot, or raise ConvergenceError.
+        curve: The position or name of the column that gets the curve. The others enter linearly,
+            with a flat prior. With None, X has shape (n,) or (n, 1).
+        monotone: "increasing" or "decreasing", to require that too.
+        prior_linear: The prior probability of a straight line.
+
+    Attributes:
+        knots_, values_: The posterior mean's corners.
+        coef_: The coefficients of the other columns.
+        noise_level_: The noise's standard deviation, as for least squares.
+        probability_linear_: The posterior probability of a straight line.
+        diagnostics_: R-hat and the effective size.
+
+    References:
+        docs/methods/bayes.md.
 
     >>> import numpy as np
     >>> x = np.linspace(0, 1, 200)

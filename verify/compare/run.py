@@ -50,10 +50,20 @@ def compare(
     at: Sequence[float] = (),
     monotone: str | None = None,
 ) -> Compared:
-    """Fit both, and cross-validate them against a straight line. `jobs` changes no number.
+    """Fit least squares and the spline, and cross-validate both against a straight line.
 
-    With `command_line`, advice names options as they are typed there. The curves and their
-    slopes are read off `at` these values of x.
+    Args:
+        sample: The rows.
+        shape, monotone, sampler: As for `BayesianConvexSpline`.
+        seed: Seeds the sampler and the folds.
+        jobs: The number of cores, which changes no number.
+        options: What the result records of how it was made.
+        progress: Called with the number of fits done, and their total.
+        command_line: Whether advice names options as they are typed there.
+        at: Values of x at which the curves and their slopes are read off.
+
+    Returns:
+        The `CompareResult`, the columns of both curves, and the spline with its draws.
 
     >>> x = np.linspace(0, 1, 60)
     >>> result = compare(Sample(x=x, y=x**2 + 0.05 * np.cos(1000 * x))).result
