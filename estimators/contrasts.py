@@ -98,10 +98,14 @@ class Contrasts:
         basis: list[Floats] = []
         for function in (1.0, x, shapes) if line else (1.0, shapes):
             rest = windows * function
+            whole = np.sqrt(np.einsum("jb,jb,jb->j", w, rest, rest))[:, None]
             for unit in basis * 2:  # Twice, or very unequal weights would leave some of a line in.
                 rest = rest - unit * np.einsum("jb,jb,jb->j", w, unit, rest)[:, None]
             size = np.sqrt(np.einsum("jb,jb,jb->j", w, rest, rest))[:, None]
-            basis.append(rest / np.maximum(size, 1e-150))
+            # What rounding leaves of a line is no contrast.
+            basis.append(rest * (size > 1e-12 * whole) / np.maximum(size, 1e-150))
+        real = basis[-1].any(axis=1)
+        w, basis = w[real], [unit[real] for unit in basis]
         contrasts = w * basis[-1]
         misfit = y - sum(unit * ((w * unit) @ y)[:, None] for unit in basis)
         leverage = w * sum(unit * unit for unit in basis)

@@ -95,3 +95,12 @@ def test_a_control_that_mostly_bends_with_x_does_not_pass_for_a_bend():
         effects = estimate_effects(rows.controls, fit.knots, noise, noise.w)
         found.append(ShapeTests.from_noise(rows, noise, effects).line_p_value())
     assert stats.binomtest(np.sum(np.less(found, 0.05)), 150, 0.05, "greater").pvalue > 0.01
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_two_values_of_x_that_all_but_coincide_count_as_a_tie(seed):
+    rng = np.random.default_rng(seed)
+    x = np.r_[0, 0, rng.random(28)]
+    y = 2 * x**2 + rng.standard_normal(30)
+    p = [ShapeTests(np.r_[0, gap, x[2:]], y).line_p_value() for gap in (1e-300, 1e-20, 1e-16)]
+    assert p == pytest.approx([p[0]] * 3, rel=1e-6)
