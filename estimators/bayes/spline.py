@@ -56,7 +56,8 @@ def build_spline(
     z -= intercept + slope * t
     spread = max(_spread(z, w), misfit)
     if flat_end is not None:  # The constraint is on the whole slope.
-        z, slope = z + slope * t, 0.0
+        middle = float(np.average(t, weights=w))
+        z, intercept, slope = z + slope * (t - middle), intercept + slope * middle, 0.0
     z *= sign / spread
 
     signal = np.sqrt(len(x) * max((spread / misfit) ** 2 - 1, 0) / noise.serial.inflation)

@@ -27,6 +27,17 @@ def test_every_draw_is_monotone_whatever_the_data(shape, sign, monotone):
     assert (sign * np.diff(np.diff(model.values_) / np.diff(model.knots_))).min() > -1e-7
 
 
+@pytest.mark.parametrize(("monotone", "slope"), [("increasing", 3), ("decreasing", -5)])
+@pytest.mark.parametrize(("shape", "sign"), [("convex", 1), ("concave", -1)])
+def test_a_direction_that_the_data_clearly_have_changes_little(shape, sign, monotone, slope):
+    both, y = np.c_[X, Z], sign * X**2 + slope * X + Z + NOISE
+    options = {"shape": shape, "curve": 0, "draws": 2000}
+    free, bound = (fit(both, y, W, monotone=m, **options) for m in (None, monotone))
+    assert_allclose(bound.predict(both), free.predict(both), rtol=0, atol=0.02)
+    assert_allclose(bound.predict_interval(both), free.predict_interval(both), rtol=0, atol=0.04)
+    assert_allclose(bound.coef_interval(), free.coef_interval(), atol=0.005)
+
+
 def test_the_prior_odds_of_a_line_multiply_its_posterior_odds():
     even, keen = (fit(X, 0.3 * X**2 + NOISE, prior_linear=p, draws=4000) for p in (0.5, 0.8))
     odds = [1 / (1 / model.probability_linear_ - 1) for model in (even, keen)]
