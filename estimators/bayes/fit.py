@@ -127,10 +127,9 @@ def _with_controls(
     share = noise.level * given.local_means(fit.knots).T
     centre = drift.mean(axis=(0, 1))
     centred = (drift - centre).reshape(-1, len(centre))
-    effects = fit.effects._replace(
-        coef=controls.coef + noise.level * centre,
-        covariance=given.covariance + centred.T @ centred / len(centred),
-    )
+    effects = fit.effects._replace(coef=controls.coef + noise.level * centre)
+    if not noise.groups:  # With groups the tempered curve understates it, so the sandwich stays.
+        effects = effects._replace(covariance=given.covariance + centred.T @ centred / len(centred))
     draws = draws._replace(
         curve=draws.curve - (drift + errors) @ share,
         coef=controls.coef + noise.level * (drift + errors),
