@@ -62,13 +62,7 @@ def command(
         "compare", out, as_json, label=table.label, inputs=[table.path], extras=[CURVES, DRAWS]
     ) as run:
         sample = read_sample(table, x, y, weight, groups, controls)
-        chosen = table.as_options() | {
-            "x": sample.x_name,
-            "y": sample.y_name,
-            "weight": weight,
-            "groups": groups,
-            "controls": list(sample.controls),
-        }
+        chosen = table.as_options() | sample.as_options(weight, groups)
         places = read_places(at, sample, table)
         with progress("Fitting") as advance:
             result, columns, spline = compare(

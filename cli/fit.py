@@ -51,13 +51,7 @@ def command(
         "fit", out, as_json, label=table.label, inputs=[table.path], extras=[FITTED]
     ) as run:
         sample = read_sample(table, x, y, weight, groups, controls)
-        chosen = table.as_options() | {
-            "x": sample.x_name,
-            "y": sample.y_name,
-            "weight": weight,
-            "groups": groups,
-            "controls": list(sample.controls),
-        }
+        chosen = table.as_options() | sample.as_options(weight, groups)
         places = read_places(at, sample, table)
         few = len(sample.x) * (1 + len(sample.controls)) <= FEW_CELLS
         with interpreted() if few else nullcontext():

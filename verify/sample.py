@@ -50,6 +50,11 @@ class Sample:
     def slope_name(self) -> str:
         return "slope per day" if self.x_dates else "slope"
 
+    def as_options(self, weight: str | None, groups: str | None) -> dict[str, Any]:
+        """The columns used, for a result's `options`."""
+        axes = {"x": self.x_name, "y": self.y_name}
+        return axes | {"weight": weight, "groups": groups, "controls": list(self.controls)}
+
     def drawn(self) -> NDArray[np.intp]:
         """The rows for a figure: all, or a fixed random choice of MAX_DRAWN."""
         n = len(self.x)
