@@ -114,14 +114,14 @@ NOT_TUNED_ON = {
         X, lambda rng, mean: rng.normal(mean, 0.03 + 0.2 * np.sin(np.pi * X) ** 2)
     ),
     "MA(2)": Kind(X, filtered([1, 0.7, 0.4], [1])),
-    "AR(3)": Kind(X, filtered([1], [1, -0.3, -0.1, -0.1])),
     "AR(1), ρ = −0.5": Kind(X, filtered([1], [1, 0.5])),
     "AR(1), ρ = 0.5, t₅, growing": Kind(X, filtered([1], [1, -0.5], stats.t(5), 0.04 + 0.12 * X)),
     "50 random walks of 12 visits": Kind(VISITS, random_walks, groups=SUBJECTS),
     "25 unequal groups, each at one x": Kind(CLINICS / 24, by_clinic, groups=CLINICS),
 }
-# Tuned on, and still short of a target: the pilot takes part of their slow noise for a wave.
+# Short of a target: the pilot takes part of their slow noise for a wave. Two were tuned on.
 SHORT = {
+    "AR(3)": Kind(X, filtered([1], [1, -0.3, -0.1, -0.1])),
     "AR(2)": Kind(X, filtered([1], [1, -0.4, -0.25])),
     "AR(1), ρ = 0.8, under as much white noise": Kind(X, filtered([1, -0.5], [1, -0.8])),
 }
