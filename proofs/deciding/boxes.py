@@ -72,6 +72,8 @@ def _constant_end(scope: Scope, x: Formula, side: int, reach: int) -> Formula:
 
 def _cut(scope: Scope, goal: Goal, x: Formula, end: Formula, side: int) -> tuple[Formula, Proof]:
     """A place between which and the end the goal is proved, with the proof; else infinity."""
+    if goal.relation == "==":  # A leading term shows only a sign.
+        return sympy.oo, ()
     along_s, s = approaching(goal.gap, x, end, side)
     places = [
         sympy.Integer(-side * far) if end.is_infinite else end + side * sympy.Rational(1, far)

@@ -161,9 +161,10 @@ class Prover:
     def _quickly(self, scope: Scope, claim: Formula) -> Proof | None:
         if not claim.free_symbols and truth_at([claim], {}):
             return proof("{} holds in exact or interval arithmetic.", claim)
-        is_identity = claim.is_Equality and vanishes(claim.lhs - claim.rhs, scope.sign)
-        if is_identity and self._has_value(scope, claim):
-            return proof("{} is an identity of exact algebra.", claim)
+        with suppress(*REFUSALS):
+            is_identity = claim.is_Equality and vanishes(claim.lhs - claim.rhs, scope.sign)
+            if is_identity and self._has_value(scope, claim):
+                return proof("{} is an identity of exact algebra.", claim)
         return self._by_z3(scope, claim, smt.QUICK)
 
     def _by_z3(self, scope: Scope, claim: Formula, turns: Sequence[smt.Turn]) -> Proof | None:

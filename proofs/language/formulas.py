@@ -226,6 +226,9 @@ def faithfully(func: Any, *args: Formula) -> Formula:
         written = func(*args, evaluate=False)
         if isinstance(written, sympy.Expr) and not conditions(written) <= conditions(made):
             return written
+        # (−3)ˣ·(−3)ˣ has no value at x = 1/2, though (−3)²ˣ has one.
+        if any(p.base.is_negative and not p.exp.is_integer for p in written.atoms(sympy.Pow)):
+            return written
     return made
 
 

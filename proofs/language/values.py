@@ -82,8 +82,10 @@ class Evaluator:
             raise OutOfSteps("it takes too many steps")
         if expr.is_Rational:
             return fmpq(expr.p, expr.q)
-        if expr.is_Symbol:
+        if expr.is_Symbol and expr in at:
             return at[expr]
+        if expr.is_Symbol:  # sympy finds a sum's symbols in its simplified body.
+            raise Unknown(f"{expr} cancels within a sum or an integral")
         if expr.is_Add or expr.is_Mul:
             parts = [self.value(part, at) for part in expr.args]
             return checked(reduce(operator.add if expr.is_Add else operator.mul, parts))

@@ -35,7 +35,12 @@ def applied(func, python, *terms):
 
 
 def plus(a, b):
-    return applied(sympy.Add, lambda s, t: s + t, a, b)
+    def python(s, t):
+        if isinstance(s + t, float) and abs(s + t) < 1e-9 * abs(s) > 1:  # Its digits cancelled.
+            raise FloatingPointError
+        return s + t
+
+    return applied(sympy.Add, python, a, b)
 
 
 def times(a, b):

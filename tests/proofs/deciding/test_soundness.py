@@ -35,6 +35,8 @@ FALSE = {
     "a logarithm just over its bound": ([], le(log(1 + x), Rational(80474, 10**5) * sqrt(x))),
     "an exponential just under its bound": ([], ge(exp(u), (sympy.E + TINY) * u)),
     "no sign": ([], ge(bare**3, 0)),
+    "an equation that holds for small n": ([], eq(floor(n / 3) * floor(n / 5000), 0)),
+    "an equation whose leading term is positive": ([n >= 7], eq(n**2 + 1, 0)),
     "a root of a square": ([], eq(sqrt(u**2), u)),
     "a negative factor": ([u <= v], le(bare * u, bare * v)),
     "a negative divisor": ([u < v], gt(1 / u, 1 / v)),
