@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from riskbounds.verify.records import Figure, Series
 
 MAX_DRAWN = 2000
+FEWEST_STEPS = 120
 DAY = 86_400
 
 
@@ -70,13 +71,17 @@ class Sample:
         return Series(label, self.x[rows].tolist(), heights.tolist(), "points")
 
     def grid(self, x: NDArray[np.float64], *marks: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Where to draw: even steps over sorted x (whole days or seconds, for dates), and marks."""
-        even = np.linspace(x[0], x[-1], 201)
+        """Where to draw: round steps over sorted x (in days or seconds, for dates), and marks."""
+        most = max(x[-1] / FEWEST_STEPS - x[0] / FEWEST_STEPS, 1e-300)
+        decade = 10.0 ** math.floor(math.log10(most))
+        step = decade * (5 if most >= 5 * decade else 2 if most >= 2 * decade else 1)
+        with np.errstate(over="ignore"):
+            even = (step * (x[0] // step + np.arange(3 * FEWEST_STEPS))).clip(x[0], x[-1])
         if self.x_dates:
             unit = self._step() or 1
             even = (np.round(even / unit) * unit).clip(x[0], x[-1])
         thinned = [places[:: math.ceil(len(places) / MAX_DRAWN)] for places in marks]
-        return np.unique(np.concatenate([even, *thinned]))
+        return np.unique(np.concatenate([x[[0, -1]], even, *thinned]))
 
     def label(self, x: float) -> str:
         """One value of x, for a sentence."""
