@@ -9,6 +9,7 @@ from riskbounds.cli import options
 
 CURVES = "curves.csv"
 DRAWS = "draws.nc"
+WORK = 20  # With its folds, a row takes about so many times as long as in `fit`.
 
 
 @click.command("compare")
@@ -53,7 +54,7 @@ def command(
     TABLE is CSV, TSV, a workbook or Parquet; - reads standard input. Both curves and their bands
     are saved as curves.csv, and the posterior draws as draws.nc, for arviz.from_netcdf.
     """
-    from riskbounds.cli.output.run import csv_file, output, progress
+    from riskbounds.cli.output.run import csv_file, kernels_for, output, progress
     from riskbounds.cli.tables.places import read_places
     from riskbounds.cli.tables.read import read_sample
     from riskbounds.verify.compare import compare
@@ -64,7 +65,8 @@ def command(
         sample = read_sample(table, x, y, weight, groups, controls)
         chosen = table.as_options() | sample.as_options(weight, groups)
         places = read_places(at, sample, table)
-        with progress("Fitting") as advance:
+        cells = WORK * len(sample.x) * (1 + len(sample.controls))
+        with kernels_for(cells), progress("Fitting") as advance:
             result, columns, spline = compare(
                 sample, shape, sampler, seed, jobs, chosen, advance, True, places, monotone
             )

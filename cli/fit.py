@@ -1,6 +1,5 @@
 """`riskbounds fit`: convex least squares on a table."""
 
-from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -8,7 +7,6 @@ import click
 from riskbounds.cli import options
 
 FITTED = "fitted.csv"
-FEW_CELLS = 2000  # Python fits so many in about the time that loading compiled kernels takes.
 
 
 @click.command("fit")
@@ -41,10 +39,9 @@ def command(
     TABLE is CSV, TSV, a workbook or Parquet; - reads standard input. The fitted values and
     their 95% band are saved as fitted.csv.
     """
-    from riskbounds.cli.output.run import csv_file, output
+    from riskbounds.cli.output.run import csv_file, kernels_for, output
     from riskbounds.cli.tables.places import read_places
     from riskbounds.cli.tables.read import read_sample
-    from riskbounds.estimators.core.jit import interpreted
     from riskbounds.verify.fit import fit
 
     with output(
@@ -53,7 +50,6 @@ def command(
         sample = read_sample(table, x, y, weight, groups, controls)
         chosen = table.as_options() | sample.as_options(weight, groups)
         places = read_places(at, sample, table)
-        few = len(sample.x) * (1 + len(sample.controls)) <= FEW_CELLS
-        with interpreted() if few else nullcontext():
+        with kernels_for(len(sample.x) * (1 + len(sample.controls))):
             result, computed = fit(sample, shape, monotone, chosen, command_line=True, at=places)
         run.save(result, {FITTED: csv_file(sample.columns(**computed))})

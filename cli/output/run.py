@@ -13,7 +13,13 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    contextmanager,
+    nullcontext,
+    redirect_stdout,
+)
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -29,6 +35,7 @@ from riskbounds.reports.text import one_line
 from riskbounds.verify.records import Result, decode, encode
 
 CHECKPOINT = ".riskbounds-checkpoint"
+FEW_CELLS = 10_000  # Plain Python fits so many in about a second.
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
@@ -153,6 +160,13 @@ def _stdout_to_stderr() -> Iterator[None]:
     finally:
         os.dup2(saved, 1)
         os.close(saved)
+
+
+def kernels_for(cells: int) -> AbstractContextManager[None]:
+    """Compile only if fitting so many values of x and the controls would pay for it."""
+    from riskbounds.estimators.core.jit import interpreted
+
+    return interpreted() if cells <= FEW_CELLS else nullcontext()
 
 
 def announce_compiling() -> Callable[[], None]:

@@ -31,17 +31,9 @@ def support_reduction(
     values, table = np.empty(len(knots)), np.zeros((len(knots) - 1, 5))
     for k in range(len(knots)):
         values[k] = y[knots[k]]
-    fill_moments(x, y, w, blocks, shift, knots, table)
     reach, idle, flat = variable(2), 0, variable(False)
-    count, flat = drop_knots(x, y, w, knots, table, values, increasing, flat, reach)
+    count, old_knots, old_values = len(knots), knots[:0], values
     for done in range(MOST_PASSES):
-        old_knots, old_values = knots[:count], values[:count]
-        new = best_knots(x, y, w, blocks, shift, old_knots, old_values, flat, ROUNDING)
-        if new.max() < 0:
-            break
-        if new[0] == 0:
-            new[0], flat = -1, False
-        knots, table, values = _add_knots(x, knots, table, values, new)
         fill_moments(x, y, w, blocks, shift, knots, table)
         count, flat = drop_knots(x, y, w, knots, table, values, increasing, flat, reach)
         # Dropping many knots at once could cycle, so late passes drop ever fewer.
@@ -49,9 +41,25 @@ def support_reduction(
             idle, reach = idle + 1, n
             if idle == 3:
                 break
-        elif done > 2 * bits + 8:
+        elif done > 2 * bits + 9:
             reach = min(2 * reach, n)
+        old_knots, old_values = knots[:count], values[:count]
+        new = best_knots(x, y, w, blocks, shift, old_knots, old_values, flat, ROUNDING)
+        if _count_new(new) == 0:
+            break
+        if new[0] == 0:
+            new[0], flat = -1, False
+        knots, table, values = _add_knots(x, knots, table, values, new)
+        count = len(knots)
     return knots[:count], values[:count]
+
+
+@kernel
+def _count_new(new: Indices) -> int:
+    count = 0
+    for k in range(len(new)):
+        count += new[k] >= 0
+    return count
 
 
 @kernel
@@ -72,9 +80,7 @@ def _add_knots(
 
     The moments of the halves are left zero.
     """
-    count = len(new) + 1
-    for j in new:
-        count += j >= 0
+    count = len(new) + 1 + _count_new(new)
     more_knots, more_values = np.empty(count, np.int64), np.empty(count)
     more_table = np.zeros((count - 1, 5))
     m = variable(0)

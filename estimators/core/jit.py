@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, wraps
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.registry import CPUDispatcher
 
 F = TypeVar("F", bound=Callable[..., Any])
 Number = TypeVar("Number", int, bool)
 
-_KERNELS: list[Any] = []
+# The sampler takes many steps however few the rows, so compiling it always pays.
+ALWAYS_COMPILED = "riskbounds.estimators.bayes."
+_interpreting = False
 
 
 def kernel(function: F) -> F:
@@ -27,42 +28,49 @@ def vector_kernel(function: F) -> F:
     return _compile(function, fastmath={"reassoc", "contract", "nsz"})
 
 
-def _compile(function: F, fastmath: bool | set[str]) -> F:
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
-    options["no_cfunc_wrapper"] = True  # No kernel is called from C, and this compiles faster.
-    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
-        return function
-    try:
-        compiled: Any = numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # Neither the installation nor the user's cache folder is writable.
-        compiled = numba.njit(**options)(function)
-    else:
-        # A kernel's code includes its callees', but numba watches only the file that it stands in.
-        # It compares the version before it unpickles an index, whose types may no longer exist.
-        compiled._cache._cache_file._version += _sources()
-    _KERNELS.append(compiled)
-    return cast(F, compiled)
-
-
-class _Interpreted(CPUDispatcher):
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.py_func(*args, **kwargs)
-
-
 @contextmanager
 def interpreted() -> Iterator[None]:
-    """Run the kernels imported so far as plain Python, in every thread of this process.
+    """Run the kernels that pass over rows as plain Python, in every thread of this process.
 
-    On a few rows that takes less time than loading them, let alone compiling them.
+    On a few rows that takes about as long as loading them, and far less than compiling them.
     """
-    for compiled in _KERNELS:
-        compiled.__class__ = _Interpreted
+    global _interpreting
+    before, _interpreting = _interpreting, True
     try:
         with np.errstate(all="ignore"):
             yield
     finally:
-        for compiled in _KERNELS:
-            compiled.__class__ = CPUDispatcher
+        _interpreting = before
+
+
+def _compile(function: F, fastmath: bool | set[str]) -> F:
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
+    # No kernel is called from C, and one that a kernel calls needs no entry from Python either.
+    options: dict[str, Any] = {"error_model": "numpy", "fastmath": fastmath}
+    options |= {"nogil": True, "no_cfunc_wrapper": True}
+    outer = _cached(function, options)
+    inner: Any = numba.njit(**options | {"no_cpython_wrapper": True})(function)
+    plain = outer if function.__module__.startswith(ALWAYS_COMPILED) else function
+
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return (plain if _interpreting else outer)(*args, **kwargs)
+
+    # numba takes `call` for `inner`, which it refers to only weakly.
+    vars(call).update(inner=inner, _numba_type_=inner._numba_type_)
+    return cast(F, call)
+
+
+def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    try:
+        compiled: Any = numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # Neither the installation nor the user's cache folder is writable.
+        return numba.njit(**options)(function)
+    # A kernel's code includes its callees', but numba watches only the file that it stands in.
+    # It compares the version before it unpickles an index, whose types may no longer exist.
+    compiled._cache._cache_file._version += _sources()
+    return compiled
 
 
 @cache

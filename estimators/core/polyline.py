@@ -13,7 +13,10 @@ RUN = 64
 def polyline(knots: Floats, values: Floats, x: Floats, out: Floats | None = None) -> Floats:
     """The curve through (knots, values) at x, in any order. Always finite."""
     out = np.empty(len(x)) if out is None else out
-    _evaluate(knots, values, x, out)
+    if len(knots) == 1:
+        out.fill(values[0])
+    else:
+        _evaluate(knots, values, x, out)
     return out
 
 
@@ -25,9 +28,6 @@ def _line(left: float, right: float, v_left: float, v_right: float, position: fl
 
 @kernel
 def _evaluate(knots: Floats, values: Floats, x: Floats, out: Floats) -> None:
-    if len(knots) == 1:
-        out.fill(values[0])
-        return
     pieces = np.empty(RUN, np.uint64)
     k = variable(0)
     for start in range(0, len(x), RUN):
@@ -41,7 +41,7 @@ def _evaluate(knots: Floats, values: Floats, x: Floats, out: Floats) -> None:
             continue
         find_pieces(knots, x[start : start + RUN], k, pieces)
         for i in run:
-            k = int(np.int64(pieces[i % np.uint64(RUN)]))
+            k = np.int64(pieces[i % np.uint64(RUN)])  # type: ignore[assignment]
             out[i] = _line(knots[k], knots[k + 1], values[k], values[k + 1], x[i])
 
 
@@ -52,7 +52,8 @@ def find_pieces(knots: Floats, x: Floats, last: int, pieces: NDArray[np.uint64])
     near, left, horizon = True, knots[last], knots[reach]
     for i in range(len(x)):
         near &= (left <= x[i]) & (x[i] < horizon)
-    pieces.fill(last if near else 0)
+    for i in range(len(x)):
+        pieces[i] = last if near else 0
     size = reach - last if near else len(knots) - 1
     while size > 1:  # Bisect for all in step: nothing waits, and no branch is mispredicted.
         half = np.uint64(size >> 1)

@@ -11,7 +11,7 @@ import numpy as np
 from riskbounds.estimators.convex.hats import PP, PQ, QQ, QY, point_moments, solve_hats, store
 from riskbounds.estimators.convex.windows import active_set
 from riskbounds.estimators.core.inputs import Floats, Indices
-from riskbounds.estimators.core.jit import kernel, vector_kernel
+from riskbounds.estimators.core.jit import kernel, variable, vector_kernel
 from riskbounds.estimators.core.rows import Design
 from riskbounds.estimators.noise.serial import FEWEST_POINTS
 
@@ -83,7 +83,7 @@ def _fit(x: Floats, y: Floats, w: Floats, knots: Indices) -> tuple[Floats, Float
         a, b = knots[k], knots[k + 1]
         store(table, k, point_moments(x, y, w, a, b, x[a], x[b]))
     values = np.empty(len(knots))
-    solve_hats(y, w, knots, table, False, values, np.empty(len(knots)))
+    solve_hats(y, w, knots, table, variable(False), values, np.empty(len(knots)))
     squares, products = w[-1] * (y[-1] - values[-1]) ** 2, 0.0
     for k in range(len(table)):
         left, level = x[knots[k]], values[k]

@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 from riskbounds.estimators.core.inputs import Floats, Indices, as_vector
 from riskbounds.estimators.core.jit import vector_kernel
 from riskbounds.estimators.core.polyline import polyline
-from riskbounds.estimators.core.sums import dot
 
 MOST_BINS = 128
 ROWS_PER_BIN = 4
@@ -89,7 +88,7 @@ def fit_variance(
     freedom = np.maximum(bins.freedom, 1e-9)
     observed = _with_unseen_events(bins) / freedom / overall
     models = _models(bins, observed, freedom)
-    logs = np.array([_gamma_fit(observed, freedom, basis) for _, basis in models])
+    logs = _gamma_fit(observed, freedom, [basis for _, basis in models])
     deviances = (observed * np.exp(-logs) + logs) @ freedom
     sizes = np.array([len(basis) - 1 for _, basis in models])
     # Heavy tails scatter the bins more than Gaussian noise would, and must not pass as trend.
@@ -197,38 +196,21 @@ def _summarise(
     return bins
 
 
-@vector_kernel
-def _gamma_fit(observed: Floats, freedom: Floats, basis: Floats) -> Floats:
-    """log v in the span of `basis`, by Fisher scoring with steps too short to overshoot."""
-    size, bins = basis.shape
-    # Orthonormal for the weights `freedom`, which `dual` includes; dependent rows are zero.
-    unit, dual = basis.copy(), np.zeros((size, bins))
-    for k in range(size):
-        for j in range(k):
-            share = dot(dual[j], unit[k])
-            for i in range(bins):
-                unit[k, i] -= share * unit[j, i]
-        left = whole = 0.0
-        for i in range(bins):
-            left += freedom[i] * unit[k, i] ** 2
-            whole += freedom[i] * basis[k, i] ** 2
-        scale = left**-0.5 if left > 1e-7 * whole else 0.0
-        for i in range(bins):
-            unit[k, i] *= scale
-            dual[k, i] = freedom[i] * unit[k, i]
-    log_v, score, step = np.zeros(bins), np.empty(bins), np.empty(bins)
+def _gamma_fit(observed: Floats, freedom: Floats, bases: list[Floats]) -> Floats:
+    """log v in the span of each basis, by Fisher scoring with steps too short to overshoot."""
+    size = max(map(len, bases))
+    padded = np.zeros((len(bases), size, len(observed)))
+    for rows, basis in zip(padded, bases, strict=True):
+        rows[: len(basis)] = basis
+    weighted = padded * freedom
+    gram = weighted @ padded.mT
+    # The ridge takes care of dependent rows, and of those that pad.
+    inverse = np.linalg.inv(gram + np.eye(size) * (1e-10 * gram + 1e-100))
+    log_v, column = np.zeros((len(bases), len(observed), 1)), observed[:, None]
     for _ in range(60):
-        for i in range(bins):
-            score[i], step[i] = observed[i] * np.exp(-log_v[i]) - 1, 0.0
-        for k in range(size):
-            share = dot(dual[k], score)
-            for i in range(bins):
-                step[i] += share * unit[k, i]
-        longest = 0.0
-        for i in range(bins):
-            longest = max(longest, abs(step[i]))
-        for i in range(bins):
-            log_v[i] += step[i] / max(longest, 1.0)
-        if longest < 1e-3:
+        step = padded.mT @ (inverse @ (weighted @ (column * np.exp(-log_v) - 1)))
+        longest = abs(step).max(axis=1, keepdims=True)
+        log_v += step / np.maximum(longest, 1.0)
+        if longest.max() < 1e-3:
             break
-    return log_v
+    return log_v[..., 0]

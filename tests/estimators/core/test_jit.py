@@ -1,8 +1,10 @@
 import shutil
 import subprocess
 import sys
+from fractions import Fraction
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 
@@ -16,12 +18,18 @@ def inverse(x):
     return 1 / x
 
 
+@jit.kernel
+def twice_inverse(x):
+    return 2 * inverse(x)
+
+
 def test_nothing_is_compiled_while_kernels_are_interpreted():
     with jit.interpreted():
-        assert inverse(np.float64(0)) == np.inf
-    assert not inverse.signatures
-    assert inverse(0) == np.inf
-    assert inverse.signatures
+        assert twice_inverse(np.float64(0)) == np.inf
+        assert twice_inverse(Fraction(3)) == Fraction(2, 3)
+    assert twice_inverse(0) == np.inf
+    with pytest.raises(numba.TypingError):
+        twice_inverse(Fraction(3))
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -51,7 +59,11 @@ def test_editing_a_called_kernel_takes_effect(tmp_path):
     def value_and_cache_hits(value):
         source = f"{head}@kernel\ndef inner():\n    return {value}\n"
         Path(core.parent, "inner.py").write_text(source)
-        script = "from kernels.outer import outer; print(outer(), len(outer.stats.cache_hits))"
+        script = (
+            "from kernels.outer import outer; from numba.core import event\n"
+            "with event.install_recorder('numba:compile') as seen: print(outer())\n"
+            "print(int(not seen.buffer))"
+        )
         return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).split()
 
     assert value_and_cache_hits(1) == [b"1", b"0"]
