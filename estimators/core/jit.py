@@ -46,11 +46,11 @@ def interpreted() -> Iterator[None]:
 def _compile(function: F, fastmath: bool | set[str]) -> F:
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
-    # No kernel is called from C, and one that a kernel calls needs no entry from Python either.
     options: dict[str, Any] = {"error_model": "numpy", "fastmath": fastmath}
-    options |= {"nogil": True, "no_cfunc_wrapper": True}
+    options |= {"nogil": True, "no_cfunc_wrapper": True}  # No kernel is called from C.
     outer = _cached(function, options)
-    inner: Any = numba.njit(**options | {"no_cpython_wrapper": True})(function)
+    options["no_cpython_wrapper"] = True  # Other kernels call a version that compiles faster.
+    inner: Any = numba.njit(**options)(function)
     plain = outer if function.__module__.startswith(ALWAYS_COMPILED) else function
 
     @wraps(function)
