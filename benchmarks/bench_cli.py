@@ -1,7 +1,8 @@
 """The command line as users run it: each time is that of a whole process, start-up included.
 
 Each is the best of at least three runs after a warm-up, with Python's bytecode cached on both
-sides. The large table has two columns of full-precision floats in random order; `fit` reads it,
+sides. A first run starts from an empty cache of kernels, and is timed once.
+The large table has two columns of full-precision floats in random order; `fit` reads it,
 sorts it, fits it, and writes the report and the fitted values.
 """
 
@@ -10,15 +11,16 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from itertools import count
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from timing import Ratio, seconds, show
+from timing import Ratio, once, seconds, show
 
 RISKBOUNDS = Path(sys.executable).with_name("riskbounds")
 ENGEL = Path(__file__).parents[1] / "examples" / "engel.csv"
+FIRST_RUNS = [("fit", 235), ("fit", 5000), ("fit", 10**5), ("fit", 10**6), ("compare", 235)]
 
 
 def measure() -> Iterator[Ratio]:
@@ -26,11 +28,11 @@ def measure() -> Iterator[Ratio]:
         folder = Path(scratch)
         environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}
 
-        def process(*command: object) -> float:
-            words = list(map(str, command))
-            return seconds(
-                lambda: subprocess.run(words, check=True, capture_output=True, env=environment)
-            )
+        def run(*words: object) -> None:
+            subprocess.run(list(map(str, words)), check=True, capture_output=True, env=environment)
+
+        def process(*words: object) -> float:
+            return seconds(partial(run, *words))
 
         def python(code: str) -> float:
             return process(sys.executable, "-c", code)
@@ -53,14 +55,11 @@ def measure() -> Iterator[Ratio]:
             python("import sklearn, matplotlib"),
             2,
         )
-        caches = (f"NUMBA_CACHE_DIR={folder}/cache-{k}" for k in count())
-        arguments = (RISKBOUNDS, "fit", ENGEL, "--shape", "concave", "--out", folder / "out")
-        first = seconds(
-            lambda: subprocess.run(
-                ["env", next(caches), *arguments], check=True, capture_output=True, env=environment
-            )
-        )
-        yield ratio("First `fit` on Engel over a later one", first, process(*arguments), 5)
+        for command, rows in FIRST_RUNS:
+            cache = f"NUMBA_CACHE_DIR={folder}/cache-{command}-{rows}"
+            words = ("env", cache, RISKBOUNDS, command, _table(folder, rows), "--out", folder / "o")
+            first, later = (once(partial(run, *words)) for _ in range(2))
+            yield ratio(f"First `{command}` on {rows:,} rows over the second", first, later, 5)
         small = fit(_table(folder, 10**6))
         table = _table(folder, 10**7)
         large = fit(table)

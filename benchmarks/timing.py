@@ -15,14 +15,19 @@ class Ratio(NamedTuple):
     detail: str = ""
 
 
+def once(job: Callable[[], object]) -> float:
+    """The wall time of one run of `job`."""
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
 def seconds(job: Callable[[], object], budget: float = 0.5, runs: int = 3) -> float:
     """The best wall time of `job` after a warm-up, over at least `runs` runs and `budget` s."""
     job()
     times: list[float] = []
     while len(times) < runs or sum(times) < budget:
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
+        times.append(once(job))
     return min(times)
 
 

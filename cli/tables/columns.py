@@ -136,7 +136,7 @@ def _parse(grid: Grid, i: int, table: TableFile, likely: str | None, reading: Re
 def _labels(grid: Grid, cells: pl.Series, name: str) -> pl.Series:
     """Labels that look alike stay apart, as the genotypes Aa and aa must, but are pointed out."""
     cells, seen = cells.str.normalize("NFC"), dict[str, str]()
-    for label in cells.drop_nulls().unique(maintain_order=True):
+    for label in cells.drop_nulls().unique(maintain_order=True).to_list():
         if (other := seen.setdefault(name_key(label).rstrip(".,;"), label)) != label:
             grid.notes.append(
                 f"{quoted(other)} and {quoted(label)} count as different labels in {name}. If they "

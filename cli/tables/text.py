@@ -21,7 +21,7 @@ MAX_ROWS = 50_000_000
 HEAD_BYTES = 1 << 20
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 # Longer numbers may be timestamps, whose last digits a float would lose.
-_PLAIN_NUMBER = r"^-?([0-9]{1,9}(\.[0-9]+)?([eE][+-]?[0-9]+)?|[0-9]{10,15})$"
+_PLAIN_NUMBER = re.compile(r"-?([0-9]{1,9}(\.[0-9]+)?([eE][+-]?[0-9]+)?|[0-9]{10,15})")
 
 
 def read_text(file: IO[bytes], head: bytes, table: TableFile, wanted: Sequence[str]) -> Grid:
@@ -212,6 +212,7 @@ def _read_regular(
 
 def _is_plain(column: pl.Series, delimiter: str) -> bool:
     """Whether a column starts with bare numbers, in which a point can only be a decimal point."""
-    cells = column.filter(~column.str.to_lowercase().is_in(MISSING))
-    plain = bool(len(cells)) and cells.str.contains(_PLAIN_NUMBER).all()
-    return plain and (delimiter == "," or decimal_marks(present(cells)) == ["point"])
+    cells = column.to_list()
+    others = [cell for cell in cells if not (cell and _PLAIN_NUMBER.fullmatch(cell))]
+    plain = len(others) < len(cells) and all((cell or "").lower() in MISSING for cell in others)
+    return plain and (delimiter == "," or decimal_marks(present(column)) == ["point"])

@@ -1,5 +1,6 @@
 """Numbers from a column of cells. What could be read in two ways is refused."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -53,7 +54,7 @@ def quoted(text: object) -> str:
 def present(cells: pl.Series) -> pl.Series:
     """The cells without padding, and null where they are empty or say so."""
     if cells.dtype != pl.String:
-        return cells.fill_nan(None) if cells.dtype.is_float() else cells
+        return cells.fill_nan(None) if cells.dtype.is_float() and not _all_finite(cells) else cells
     cell = pl.first().str.strip_chars()
     kept = pl.when(~cell.str.to_lowercase().is_in(MISSING)).then(cell)
     return cells.to_frame().select(kept).to_series()
@@ -169,12 +170,17 @@ def _with_remedy(cell: str) -> str:
 
 
 def _finite(values: pl.Series) -> pl.Series:
-    if values.dtype != _FLOAT:
+    if values.dtype != _FLOAT or _all_finite(values):
         return values
     if (infinite := values.is_infinite()).any():
         index = first(infinite)
         raise CellError(index, f"must be finite, but holds {_with_remedy(str(values[index]))}")
     return values.fill_nan(None)
+
+
+def _all_finite(floats: pl.Series) -> bool:
+    """A sum is far quicker to call than polars' own tests, which counts in a wide table."""
+    return math.isfinite(floats.sum())
 
 
 def first(flags: pl.Series) -> int:

@@ -5,7 +5,6 @@ import re
 import zlib
 from collections.abc import Sequence
 from datetime import date
-from decimal import Decimal
 from functools import reduce
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -145,9 +144,11 @@ def _text(cell: object) -> str:
     if isinstance(cell, str):
         return cell.strip()
     if isinstance(cell, float):
-        sign, digits, exponent = Decimal(repr(cell)).as_tuple()
-        whole = cell.is_integer()
-        return str(int(cell)) if whole else f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
+        if cell.is_integer():
+            return str(int(cell))
+        mantissa, _, power = repr(cell).partition("e")
+        whole, point, part = mantissa.partition(".")
+        return f"{int(whole + part)}e{int(power or 0) - len(part)}" if point else repr(cell)
     if isinstance(cell, calamine.CellError):
         return cell.value
     return cell.isoformat() if isinstance(cell, date) else str(cell)

@@ -274,7 +274,8 @@ def _risk_table(found: Assessment) -> Table:
 
 def _weight_table(found: Assessment, names: Sequence[str]) -> Table:
     weights = np.array([fit.weights for fit in found.fits.values()])
-    heaviest = np.lexsort((found.columns, -weights.max(axis=0)))[:MAX_LISTED]
+    advised = found.fits["select"].weights + found.fits["convex"].weights
+    heaviest = np.lexsort((found.columns, -weights.max(axis=0), -advised))[:MAX_LISTED]
     listed = sorted(heaviest, key=found.columns.__getitem__)
     share = f", {len(listed)} heaviest of {len(names):,} columns" * (len(listed) < len(names))
     return Table(

@@ -33,7 +33,10 @@ class Model(NamedTuple):
 
     def predict(self, columns: Mapping[str, Any], rows: int) -> Floats:
         total = np.zeros(rows)
-        if self.levels:
+        if not any(self.levels.values()):  # A stack has many columns, and need not copy them.
+            for name, coef in zip(self.levels, self.coef, strict=True):
+                total += coef * columns[name]
+        else:
             terms = Coding(self.levels, np.zeros(len(self.coef))).encode(columns, rows)
             total += terms.times(self.coef)
         if curve := self.curve:
