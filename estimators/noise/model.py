@@ -13,7 +13,7 @@ from riskbounds.estimators.core.polyline import polyline
 from riskbounds.estimators.core.rows import Rows, prepare
 from riskbounds.estimators.noise.groups import Groups, fit_groups
 from riskbounds.estimators.noise.pilot import Pilot, fit_pilot
-from riskbounds.estimators.noise.serial import Serial, fit_serial
+from riskbounds.estimators.noise.serial import Serial, Series, fit_serial
 from riskbounds.estimators.noise.variance import VarianceFunction, fit_variance
 
 # A point that the pilot follows more closely than this says little about its neighbours' noise.
@@ -159,20 +159,23 @@ def estimate_noise(rows: Rows) -> Noise:
         skewness *= abs(skewness) > 2.5 * math.sqrt(6 / n)
         if rows.groups is None:
             pooled = precision if points == n else design.w / variance(design.x / design.x_scale)
-            serial = _serial(pilot, pooled / sigma_squared, 1 - points / n)
+            serial = _serial(pilot, pooled / sigma_squared)
         else:
             groups = fit_groups(rows.groups, x, residuals * np.sqrt(precision), n - freedom - terms)
     found = (residuals, leverage, precision, variance, sigma_squared, freedom, skewness, kurtosis)
     return Noise(x, y, w, design.y_centre, design.y_scale, *found, serial, groups, terms)
 
 
-def _serial(pilot: Pilot, precision: Floats, tied: float) -> Serial:
-    z = np.sqrt(precision, out=precision)
-    z *= pilot.residuals
-    followed = np.flatnonzero(pilot.leverage >= MOST_LEVERAGE)
-    spent = float(pilot.leverage.sum())
-    kept = max(spent - float(pilot.leverage[followed].sum()), 1.0)
-    return fit_serial(np.delete(z, followed), kept, pilot.search * kept / spent, tied)
+def _serial(pilot: Pilot, precision: Floats) -> Serial:
+    root = np.sqrt(precision, out=precision)
+    followed = np.flatnonzero(pilot.shaped[1] >= MOST_LEVERAGE)
+
+    def series(residuals: Floats, leverage: Floats) -> Series:
+        spent = float(leverage.sum())
+        kept = max(spent - float(leverage[followed].sum()), 1.0)
+        return Series(np.delete(root * residuals, followed), kept * (1 + pilot.search / spent))
+
+    return fit_serial(series(*pilot.shaped), series(pilot.residuals, pilot.leverage))
 
 
 @vector_kernel

@@ -25,12 +25,14 @@ PRICE, WAVE_PRICE = 2.5, 2.5
 class Pilot(NamedTuple):
     """At each distinct x, the residual and the leverage.
 
-    `search` is the degrees of freedom that choosing the knots cost beyond their number, and
-    `correlation` is that of neighbouring residuals.
+    `shaped` holds both for the convex or concave fit, before knots were added. `search` is the
+    degrees of freedom that choosing the knots cost beyond their number, and `correlation` is that
+    of neighbouring residuals.
     """
 
     residuals: Floats
     leverage: Floats
+    shaped: Floats
     search: float
     correlation: float
 
@@ -48,7 +50,7 @@ def fit_pilot(design: Design, rows: int, scatter: float, units: int) -> Pilot:
     x, y, w = design[:3]
     points = len(x)
     if points == 1:
-        return Pilot(np.zeros(1), np.ones(1), 0.0, 0.0)
+        return Pilot(np.zeros(1), np.ones(1), np.array([[0.0], [1.0]]), 0.0, 0.0)
     serial = points >= FEWEST_POINTS
     # Where tied rows may share their noise, only the distinct x count as evidence.
     count, scatter = (points, 0.0) if serial else (rows, scatter)
@@ -60,19 +62,24 @@ def fit_pilot(design: Design, rows: int, scatter: float, units: int) -> Pilot:
         price = PRICE * len(knots) + WAVE_PRICE * (correlation + wander) * added
         return _Trial(count * np.log(left) + price, knots, values, table, correlation)
 
-    shaped = [attempt(active_set(x, signed, w, False)[0]) for signed in (y, -y)]
-    best = min(shaped, key=lambda trial: trial.deviance)
+    def misses(trial: _Trial) -> Floats:
+        both = np.empty((2, points))
+        _residuals(x, y, w, trial.knots, trial.values, trial.table, both[0], both[1])
+        return both
+
+    trials = [attempt(active_set(x, signed, w, False)[0]) for signed in (y, -y)]
+    best = shaped = min(trials, key=lambda trial: trial.deviance)
     corners, wander = best.knots, best.correlation
     for pieces in PIECES:
         if ROWS_PER_PIECE * min(pieces, points - 1) + len(corners) <= min(count, units):
             even = np.arange(pieces) * (points - 1) // pieces
             trial = attempt(np.union1d(corners, even), pieces, wander)
             best = trial if trial.deviance < best.deviance else best
-    residuals, leverage = np.empty((2, points))
-    _residuals(x, y, w, best.knots, best.values, best.table, residuals, leverage)
+    first = misses(shaped)
+    residuals, leverage = first if best is shaped else misses(best)
     # Choosing a corner's place costs about half a degree of freedom more than its value does.
     search = min(len(corners) - 2, points - len(best.knots)) / 2
-    return Pilot(residuals, leverage, search, best.correlation)
+    return Pilot(residuals, leverage, first, search, best.correlation)
 
 
 @vector_kernel

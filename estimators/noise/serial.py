@@ -1,24 +1,21 @@
-"""Correlation between neighbours in order of x, as the factor by which it inflates a long mean.
-
-An AR(1) is fitted to the residuals, and again to the means of ever doubled blocks of them, which
-show a slow drift that hides under independent noise.
-"""
+"""Correlation between neighbours in order of x, as the factor by which it inflates a long mean."""
 
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from riskbounds.estimators.core.inputs import Floats
+from riskbounds.estimators.noise.spectrum import fit_spectrum
 
 FEWEST_POINTS = 20
-# In standard errors: the evidence that counts between neighbours, and between blocks. To overlook
-# a correlation does more harm than to allow for one that is not there.
-NEAR, FAR = 1.2, 3.0
-# A short series needs more, by this over its length: there a false alarm costs most.
-SMALL = 15
-LEAST_FREEDOM = 5.0
-STEPS = np.linspace(0, 1, 200)
+# A longer series is averaged down to so many blocks, or to so many for each degree of freedom of
+# its fit. Fast noise then shows in their size, and cannot distract from slow noise.
+BLOCKS, PER_FREEDOM = 256, 8
+# Rows count as independent while that has this probability; below CLEAR they surely are not.
+LIKELY, CLEAR = 0.3, 0.01
+# With this probability of a wave, the noise is measured about the curve that follows it.
+WAVE = 0.9
+# The variance of the inflation's logarithm at 7 degrees of freedom.
+MOST_DOUBT = 2 / 7
 
 
 class Serial(NamedTuple):
@@ -32,50 +29,58 @@ class Serial(NamedTuple):
     clear: bool = False
 
 
-def fit_serial(z: Floats, spent: float, search: float, tied: float) -> Serial:
-    """From residuals at distinct x, of variance 1 if independent. `tied` is the share of the rows
-    that repeat an x.
+class Series(NamedTuple):
+    """Residuals at distinct x, of variance 1 if the rows are independent, and the degrees of
+    freedom that their fit `spent`."""
 
-    Their fit `spent` so many degrees of freedom on slow waves. Its `search` for knots spent more,
-    on waves as slow as the noise's own: so that counts only once a correlation is found.
+    z: Floats
+    spent: float
+
+
+def fit_serial(shaped: Series, free: Series) -> Serial:
+    """From the residuals of a convex or concave fit, and those of a fit that assumes no shape.
+
+    The second follows slow noise as it would a wave, so it can show a correlation but not its size.
     """
-    found, length, near = Serial(), 1, 0.0
-    while len(z) >= max(FEWEST_POINTS, 10 + spent * (4 if length == 1 else 7)) and z.any():
-        # How far the size of z is free to vary: without ties, single residuals define it.
-        loose = tied if length == 1 else 1.0
-        wobble = math.sqrt(2 * loose / (len(z) - spent))
-        needed = min(NEAR + SMALL / len(z) + (FAR - NEAR) * loose, FAR)
-        if length == 2 and found.clear:  # Correlation that is sure need not prove its reach too.
-            needed = 0.0
-        rho, seen, least = _autoregression(z, spent, needed)
-        near = max(rho, 0.0) if length == 1 else near
-        margin = math.hypot(seen - least, needed * wobble)
-        # Blocks of an AR(1) overstate its log inflation by up to a seventh.
-        if seen - margin > 1.15 * math.log(found.inflation):
-            clear = found.clear or bool(seen * needed > FAR * margin)
-            seen, least = _autoregression(z, spent + search, 1.0)[1:]
-            freedom = max(2 / ((seen - least) ** 2 + wobble**2 + 1e-12), LEAST_FREEDOM)
-            found = Serial(near, math.exp(seen), freedom, clear)
-        z = (z[:-1:2] + z[1::2]) / math.sqrt(2)
-        length *= 2
-    return found
+    n = len(shaped.z)
+    if n < max(FEWEST_POINTS, 10 + 3 * shaped.spent) or not free.z.any():
+        return Serial()
+    length = math.ceil(n / max(BLOCKS, PER_FREEDOM * shaped.spent))
+    blocks = _blocks(free.z, length)
+    freedom = max(len(blocks) - free.spent, 1)
+    # Blocks are too large if noise is shared within them, or among tied rows.
+    level = float(blocks @ blocks) / freedom
+    sure = level > 1 + 3 * math.sqrt(2 / freedom) or _alike(free.z)
+
+    z, spectrum = shaped.z, fit_spectrum(_blocks(shaped.z, length), shaped.spent, waves=True)
+    if spectrum.wave > WAVE and (sure or spectrum.flat <= LIKELY):
+        z, spectrum = free.z, fit_spectrum(blocks, free.spent, waves=False)
+    if spectrum.flat <= LIKELY:
+        # Student's tails would overstate a great doubt, so the rest of that raises the estimate.
+        doubt = min(spectrum.variance, MOST_DOUBT)
+        inflation = math.exp(spectrum.log + (spectrum.variance - doubt) / 2)
+    elif sure:  # What correlation there is reaches no further than the next block.
+        doubt, inflation = 6 / freedom, level * (1 + 2 * _correlation(blocks))
+    else:
+        return Serial()
+    clear = bool(sure or spectrum.flat < CLEAR)
+    return Serial(_correlation(z), inflation, 2 / doubt, clear) if inflation > 1 else Serial()
 
 
-def _autoregression(z: Floats, spent: float, errors: float) -> tuple[float, float, float]:
-    """ρ, and the log of the spectrum at zero, were the autocorrelation so many `errors` lower.
+def _correlation(z: Floats) -> float:
+    return max(float(z[1:] @ z[:-1] / (z @ z + 1e-300)), 0.0)
 
-    The fit has taken the `spent` lowest frequencies out of z, which biases its autocorrelation
-    downwards. So ρ is the value at which what is left of an AR(1) has that autocorrelation.
-    """
-    m = len(z)
-    squares = float(z @ z)
-    seen = (float(z[1:] @ z[:-1]) + (z[0] ** 2 + z[-1] ** 2) / 2) / squares
-    # Noise that stays correlated along a whole piece of the fit cannot be told from the curve.
-    ratio = 0.1 * (20 * m / spent) ** STEPS
-    rho, cut = (ratio - 1) / (ratio + 1), (spent - 0.5) / m
-    kept = 1 - 2 / np.pi * np.arctan(ratio * math.tan(np.pi * cut / 2))
-    expected = (1 + rho**2 - (1 - rho**2) * (1 - cut) / kept) / (2 * rho)
-    spectrum = np.log(ratio / kept * squares / m)
-    lowered = seen - errors * math.sqrt(max(1 - seen**2, 1 / m) * (1 - cut) / m)
-    centre, lower = np.interp([seen, lowered], expected, spectrum)
-    return float(np.interp(seen, expected, rho)), centre, lower
+
+def _blocks(z: Floats, length: int) -> Floats:
+    sums: Floats = z[: len(z) // length * length].reshape(-1, length).sum(axis=1)
+    return sums / math.sqrt(length)
+
+
+def _alike(z: Floats) -> bool:
+    """Whether neighbours differ less than next neighbours do, by three standard errors."""
+    whole = 2 * (z @ z)
+    near, far = (
+        whole - z[:lag] @ z[:lag] - z[-lag:] @ z[-lag:] - 2 * (z[lag:] @ z[:-lag]) for lag in (1, 2)
+    )
+    # A correlation below 0.05 does no harm, however sure it is.
+    return bool(far > near * (1 + max(3 / math.sqrt(len(z)), 0.05)))

@@ -8,6 +8,7 @@ from scipy.signal import lfilter
 from riskbounds.estimators import ConvexRegression, InputError
 from riskbounds.estimators.core.rows import prepare
 from riskbounds.estimators.noise import estimate_noise, variance_function
+from riskbounds.estimators.shape_tests import ShapeTests
 
 
 @pytest.mark.parametrize("n", [100, 2000])
@@ -62,10 +63,34 @@ def test_a_trend_carries_on_through_a_sparse_tail():
 @pytest.mark.parametrize("rho", [0.3, 0.8])
 def test_an_autoregression_is_recovered_with_its_long_run_variance(rho):
     x = np.linspace(0, 1, 20_000)
-    errors = lfilter([1], [1, -rho], np.random.default_rng(0).standard_normal(len(x)))
-    serial = estimate_noise(prepare(x, 9 * x**2 + errors)).serial
-    assert serial.correlation == pytest.approx(rho, abs=0.03)
-    assert serial.inflation == pytest.approx((1 + rho) / (1 - rho), rel=0.15)
+    errors = lfilter([1], [1, -rho], np.random.default_rng(0).standard_normal((15, len(x))))
+    found = np.array([estimate_noise(prepare(x, y)).serial[:2] for y in 9 * x**2 + errors])
+    assert found[:, 0] == pytest.approx(rho, abs=0.03)
+    assert np.median(found[:, 1]) == pytest.approx((1 + rho) / (1 - rho), rel=0.15)
+
+
+def test_a_drift_that_neighbours_barely_show_is_allowed_for():
+    x, rng = np.linspace(0, 1, 20_000), np.random.default_rng(0)
+    drift = lfilter([0.02], [1, -0.99], rng.standard_normal((15, len(x))))
+    found = [estimate_noise(prepare(x, y)).serial for y in rng.normal(x + drift)]
+    assert max(serial.correlation for serial in found) < 0.05
+    assert np.mean([serial.inflation > 2.5 for serial in found]) > 0.7  # It is 1 + (0.02/0.01)².
+
+
+@pytest.mark.parametrize("n", [200, 5000])
+@pytest.mark.parametrize("sd", [0.1, 0.001])
+@pytest.mark.parametrize("truth", [lambda x: np.sin(9 * x), lambda x: x > 0.4])
+def test_a_plain_wave_or_step_does_not_pass_for_noise(n, sd, truth):
+    x = np.linspace(0, 1, n)
+    draws = np.random.default_rng(n).normal(truth(x), sd, (10, n))
+    assert sum(ShapeTests(x, y).check().contradicted for y in draws) >= 9
+
+
+def test_seasons_are_either_followed_or_counted_as_correlation():
+    month = np.arange(144.0)
+    y = np.random.default_rng(0).normal(month / 50 + np.sin(month * np.pi / 6), 0.3)
+    noise = estimate_noise(prepare(month, y))
+    assert noise.level < 0.4 or noise.serial.clear
 
 
 def test_repeating_every_row_within_its_group_leaves_the_band_about_as_wide():

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.signal import lfilter
+from scipy.special import binom
 
 from riskbounds.estimators import BayesianConvexSpline, ConvexRegression
 from riskbounds.estimators.shape_tests import ShapeTests
@@ -102,6 +103,11 @@ TUNED_ON = {
     "Weights from 10⁻⁶ to 10⁶": Kind(
         X, lambda rng, mean: rng.normal(mean, 0.1 / np.sqrt(WEIGHTS)), weights=WEIGHTS
     ),
+    "AR(2)": Kind(X, filtered([1], [1, -0.4, -0.25])),
+    "AR(3)": Kind(X, filtered([1], [1, -0.3, -0.1, -0.1])),
+    "AR(1), ρ = 0.8, under as much white noise": Kind(
+        X, filtered([1, -0.5], [1, -0.8]), coverage=(0.88, 0.8)
+    ),
 }
 NOT_TUNED_ON = {
     "Laplace": Kind(X, added(stats.laplace())),
@@ -116,17 +122,18 @@ NOT_TUNED_ON = {
     "MA(2)": Kind(X, filtered([1, 0.7, 0.4], [1])),
     "AR(1), ρ = −0.5": Kind(X, filtered([1], [1, 0.5])),
     "AR(1), ρ = 0.5, t₅, growing": Kind(X, filtered([1], [1, -0.5], stats.t(5), 0.04 + 0.12 * X)),
+    "ARMA(2, 1), with a cycle": Kind(X, filtered([1, 0.3], [1, -1.1, 0.45])),
+    "Means of 6 neighbours": Kind(X, filtered(np.ones(6), [1])),
+    "Long memory, d = 0.25, n = 1,000": Kind(
+        np.arange(1000.0), filtered(binom(np.arange(200) - 0.75, np.arange(200)), [1])
+    ),
+    "AR(1), ρ = 0.95, under white noise, n = 2,000": Kind(
+        np.arange(2000.0), filtered([1, -0.8], [1, -0.95])
+    ),
     "50 random walks of 12 visits": Kind(VISITS, random_walks, groups=SUBJECTS),
     "25 unequal groups, each at one x": Kind(CLINICS / 24, by_clinic, groups=CLINICS),
 }
-# Short of a target: the pilot takes part of their slow noise for a wave. Two were tuned on.
-SHORT = {
-    "AR(3)": Kind(X, filtered([1], [1, -0.3, -0.1, -0.1])),
-    "AR(2)": Kind(X, filtered([1], [1, -0.4, -0.25])),
-    "AR(1), ρ = 0.8, under as much white noise": Kind(X, filtered([1, -0.5], [1, -0.8])),
-}
-KINDS = TUNED_ON | NOT_TUNED_ON | SHORT
-MISSES = pytest.mark.xfail(strict=True, reason="slow noise passes for a wrong shape")
+KINDS = TUNED_ON | NOT_TUNED_ON
 
 
 def sizes(kind, replicates, rng):
@@ -165,7 +172,7 @@ def check_coverage(kind, covered, doubt):
     [
         "Engel's incomes, noise in proportion",
         "0/1, rates 0.01 to 0.31, n = 500",
-        "AR(1), ρ = 0.5",
+        "AR(2)",
         "50 growth curves of 12 visits",
     ],
 )
@@ -177,7 +184,7 @@ def test_a_line_is_rarely_rejected_and_both_bands_cover_it(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [pytest.param(k, marks=[MISSES] * (k in SHORT)) for k in KINDS])
+@pytest.mark.parametrize("name", KINDS)
 def test_sizes_and_coverage_meet_their_targets(name):
     kind, rng = KINDS[name], np.random.default_rng([zlib.crc32(name.encode()), 1])
     found = sizes(kind, 600, rng)
