@@ -16,18 +16,18 @@ from functools import partial
 import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
-from timing import Ratio, once, show
+from timing import Ratio, once, seconds, show
 
 from riskbounds.cli.main import main
 from riskbounds.estimators import BayesianConvexSpline, ConvexRegression
 
 WARM_UP, SMALL, LARGE = 11_000, 300, 300_000
-SHEET_ROWS = 30_000
+HEAD = 30_000  # The rows in the files named head, for what is slow.
 CURVE = "--y y --shape concave"
 ON_TABLES = [
     f"fit t.csv --x dose {CURVE}",
     f"fit t.parquet --x dose {CURVE}",
-    f"fit t.xlsx --x dose {CURVE}",
+    f"fit head.xlsx --x dose {CURVE}",
     f"fit t.csv --x day {CURVE} --at 15/06/2019",
     f"fit t.csv --x dose {CURVE} --weight w --monotone increasing --at 10",
     f"fit t.csv --x dose {CURVE} --groups subject",
@@ -35,14 +35,14 @@ ON_TABLES = [
     f"fit t.csv --x dose {CURVE} --control z --control town",
     "predict out/result.json t.csv --out predicted",
     f"compare t.csv --x dose {CURVE}",
-    f"compare t.csv --x dose {CURVE} --weight w --monotone increasing --at 10",
+    f"compare head.csv --x dose {CURVE} --weight w --monotone increasing --at 10",
     f"compare t.csv --x dose {CURVE} --groups subject --control z",
     "aggregate models.csv --y y --weight w",
     "predict out/result.json models.csv --out predicted",
 ]
 OTHERS = [
     "aggregate wide.csv --y y",
-    "simulate --truth 'exp(3*x)' --sigma 0.1 --sigma 1 --bound 'C*(sigma**2/n)**0.8' --jobs 1",
+    "simulate --truth 'exp(3*x)' --bound 'C*(sigma**2/n)**0.8' --jobs 1",
     r"check '\sum_{i=1}^n i^{-1/2} \le 2\sqrt{n}' --given 'n \in \mathbb{N}'",
 ]
 
@@ -62,7 +62,8 @@ def write_tables(rows: int) -> pl.DataFrame:
     )
     table.write_csv("t.csv")
     table.write_parquet("t.parquet")
-    table.head(SHEET_ROWS).write_excel("t.xlsx")
+    table.head(HEAD).write_excel("head.xlsx")
+    table.head(HEAD).write_csv("head.csv")
     models = {f"m{j}": rng.normal(y, 0.5 + j / 30) for j in range(30)}
     table.select("y", "w", **models).write_csv("models.csv", float_precision=5)
     wide = {f"m{j}": rng.normal(y[:SMALL], 2) for j in range(3000)}
@@ -99,11 +100,11 @@ def measure() -> Iterator[Ratio]:
             for rows in (WARM_UP, SMALL, LARGE)
         )
         for name, taken in large.items():
-            rows = SHEET_ROWS if "xlsx" in name else LARGE
+            rows = HEAD if "head." in name else LARGE
             detail = f"{small[name]:.3f} s on {SMALL} rows"
             yield Ratio(f"{name}, in seconds on {rows:,} rows", taken, detail=detail)
         for line in OTHERS:
-            yield Ratio(f"`{line}`, in seconds", once(partial(command, line)))
+            yield Ratio(f"`{line}`, in seconds", seconds(partial(command, line), runs=1))
 
 
 if __name__ == "__main__":

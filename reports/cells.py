@@ -8,6 +8,7 @@ from riskbounds.verify.records import Estimate, Table
 Entry = str | int | float | Estimate | None
 UNKNOWN = "–"
 DIGITS = 5
+PHONE = 35  # The digits that fit across one.
 
 
 def table_text(table: Table) -> list[list[str]]:
@@ -60,6 +61,19 @@ def numeric_columns(table: Table) -> list[bool]:
         2 * sum(any(row[i : i + 1]) for row in texts) < len(texts)
         for i in range(len(table.columns))
     ]
+
+
+def fits_a_phone(table: Table) -> bool:
+    """Roughly. A number stays on one line, and text wraps, but not to less than 12 letters."""
+
+    def width(text: str, least: int) -> int:
+        return max([min(len(text), least), *map(len, text.split())])
+
+    rows, total = table_text(table), 1.4 * (len(table.columns) - 1)
+    for i, (name, numeric) in enumerate(zip(table.columns, numeric_columns(table), strict=True)):
+        cells = (cell for row in rows for cell in row[i : i + 1])
+        total += max([width(name, 0), *(width(cell, PHONE if numeric else 12) for cell in cells)])
+    return total <= PHONE
 
 
 def _estimate(mean: float | None, se: float | None) -> str:

@@ -225,7 +225,7 @@ def _scale(axes: Axes, figure: Figure) -> None:
             axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
     if rows := len(figure.y_names):
         axes.set_yticks(range(rows), [""] * rows)
-        axes.set_ylim(rows - 0.25, -0.75)
+        axes.set_ylim(rows - 0.75, -0.75)
         axes.tick_params(axis="y", length=0)
     if figure.x_dates:
         axes.set_xlim(*np.clip(axes.get_xlim(), *CALENDAR))

@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 from markupsafe import escape
 
-from riskbounds.reports.cells import numeric_columns, table_text
+from riskbounds.reports.cells import fits_a_phone, numeric_columns, table_text
 from riskbounds.reports.figures import draw
 from riskbounds.reports.files import command_of
 from riskbounds.reports.readout import readout
@@ -39,6 +39,7 @@ def page(result: Result) -> str:
     numbers = count()
     environment.globals |= {
         "draw": lambda figure: draw(figure, f"figure-{next(numbers)}"),
+        "fits_a_phone": fits_a_phone,
         "numeric_columns": numeric_columns,
         "table_text": table_text,
         "max_rows": MAX_ROWS,
@@ -84,5 +85,5 @@ def page(result: Result) -> str:
 
 def _option(value: Any) -> str:
     if isinstance(value, list | tuple):
-        return ", ".join(map(_option, value)) or "none"
+        return ", ".join(map(_option, value))
     return "none" if value is None else one_line(str(value))

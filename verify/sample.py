@@ -78,7 +78,7 @@ class Sample:
         with np.errstate(over="ignore"):
             even = (step * (x[0] // step + np.arange(3 * FEWEST_STEPS))).clip(x[0], x[-1])
         if self.x_dates:
-            unit = self._step() or 1
+            unit = DAY if step >= DAY else self._step() or 1
             even = (np.round(even / unit) * unit).clip(x[0], x[-1])
         thinned = [places[:: math.ceil(len(places) / MAX_DRAWN)] for places in marks]
         return np.unique(np.concatenate([x[[0, -1]], even, *thinned]))

@@ -206,10 +206,20 @@ def test_the_names_in_aggregates_plot_stay_inside_it_and_apart(visit, awkward_na
     assert all(a["y"] + a["height"] < b["y"] for a, b in pairwise(boxes))
 
 
+def test_each_name_in_aggregates_plot_stands_just_above_its_own_row(visit):
+    y = np.sin(np.arange(50.0))
+    tab = visit(select_or_combine(y[:, None] + np.arange(-1.5, 13), y, list("abcdefghijklmno")))
+    names = [label.bounding_box() for label in tab.locator(".plot > text").all()]
+    dots = sorted(dot.bounding_box()["y"] for dot in tab.locator(".plot [clip-path] > use").all())
+    gaps = [dot - name["y"] for name, dot in zip(names, dots, strict=True)]
+    assert 8 < min(gaps) <= max(gaps) < min(gaps) + 2
+
+
 def test_a_simulation_shows_its_formulas_typeset_and_within_a_phones_width(visit):
     tab = visit(simulate("x**2", n=[50, 200], reps=16, bound="C*sigma**2/n", jobs=1))
     assert "**" not in tab.inner_text("main")
     assert tab.locator(".bound math").count() >= 6
+    assert all(cell.bounding_box()["x"] < 320 for cell in tab.locator("td").all())
     assert not raw_tex(tab)
     assert not scrolls_sideways(tab)
 

@@ -4,6 +4,7 @@ They draw and quote the curve at the controls' averages, where the data are. Onl
 are those at Z = 0, so that a prediction is the curve plus Zβ.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -115,17 +116,23 @@ def notes(sample: Sample, reading: Reading, shape: str, name: str, trusted: bool
     return found
 
 
+def _cells(interval: Interval) -> list[Any]:
+    """To the second digit of half the interval's width. The record keeps every digit."""
+    estimate, low, high = interval.estimate, interval.low, interval.high
+    if estimate is None or low is None or high is None or not high / 2 > low / 2:
+        return [estimate, low, high]
+    decimals = 1 - math.floor(math.log10(high / 2 - low / 2))
+    return [round(figure, decimals) for figure in (estimate, low, high)]
+
+
 def tables(sample: Sample, readings: Mapping[str, Reading]) -> list[Table]:
     """The controls and the chosen points of one fit, or of several by name."""
     first, named = next(iter(readings.values())), len(readings) > 1
     fit, found = ["Fit"] * named, []
 
-    def cells(interval: Interval) -> list[Any]:
-        return [interval.estimate, interval.low, interval.high]
-
     if first.controls:
         rows = [
-            [term, *[name] * named, *cells(reading.controls[term])]
+            [term, *[name] * named, *_cells(reading.controls[term])]
             for term in list(first.controls)[:MOST_TERMS]
             for name, reading in readings.items()
         ]
@@ -139,7 +146,7 @@ def tables(sample: Sample, readings: Mapping[str, Reading]) -> list[Table]:
     caption = "With 95% intervals. Beyond the data they assume that the end piece continues."
     for part, heading in [("curve", sample.y_name), ("slope", sample.slope_name.capitalize())]:
         rows = [
-            [point.x, *[name] * named, *cells(point.curve if part == "curve" else point.slope)]
+            [point.x, *[name] * named, *_cells(point.curve if part == "curve" else point.slope)]
             for points in zip(*(reading.at for reading in readings.values()), strict=True)
             for name, point in zip(readings, points, strict=True)
         ]

@@ -169,7 +169,7 @@ def _knot_table(sample: Sample, x: Floats, y: Floats) -> Table:
         [sample.x_name, f"Fitted {sample.y_name}", f"Next {sample.slope_name}"],
         [
             [
-                place,
+                place.replace("T", " ") if sample.x_dates else place,
                 float(y[i]),
                 float(unit * (y[i + 1] - y[i]) / (x[i + 1] - x[i])) if i + 1 < len(x) else None,
             ]
