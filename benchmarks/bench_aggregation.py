@@ -86,7 +86,7 @@ def measure() -> Iterator[Ratio]:
                 yield from against_nnls(n, width, errors)
         for n, width in (OTHERS[0], *TARGETS[1:]):
             yield from against_one_pass(n, width)
-        for n, width in TARGETS:
+        for n, width in TARGETS[:2]:  # On a million rows, cvxpy takes most of a minute.
             yield against_cvxpy(n, width)
 
 
