@@ -12,7 +12,7 @@ test: $(READY)
 	$(BIN)/pytest -n 2 --dist loadgroup
 
 validate: $(READY)
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow -n 2 --dist loadgroup
 
 test-browser: $(READY)
 	$(BIN)/pytest -m browser

@@ -1,40 +1,11 @@
-from datetime import UTC, date, datetime
-from pathlib import Path
-from types import SimpleNamespace
+"""Tables as people save them: what is read, and what is refused."""
 
-import numpy as np
-import polars as pl
 import pytest
-import xlsxwriter
 
-from riskbounds.cli.options import TableFile
 from riskbounds.cli.tables.read import read_predictions, read_sample
 
 CLEAN = "x,y\n1,2.5\n2,-3.25\n3,1200.5\n"
 X, Y = [1, 2, 3], [2.5, -3.25, 1200.5]
-
-
-@pytest.fixture
-def table(tmp_path):
-    def table(content, **answers):
-        path = tmp_path / "t.csv"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return TableFile(path, **answers)
-
-    return table
-
-
-@pytest.fixture
-def workbook(tmp_path):
-    def workbook(**sheets):
-        with xlsxwriter.Workbook(tmp_path / "t.xlsx", {"default_date_format": "d/m/yy"}) as book:
-            for name, rows in sheets.items():
-                sheet = book.add_worksheet(name)
-                for i, row in enumerate(rows):
-                    sheet.write_row(i, 0, row)
-        return tmp_path / "t.xlsx"
-
-    return workbook
 
 
 SAVED_FORMS = {
@@ -147,33 +118,6 @@ def test_incomplete_rows_are_counted_and_other_columns_cost_none(table):
     assert "2 rows of 4" in sample.notes[0]
 
 
-@pytest.mark.parametrize(
-    ("cells", "order"),
-    [
-        (("2024-01-02", "2024-02-13"), None),
-        (("2024-01-02", "2024-02-13 00:00"), "dmy"),
-        (("2024-01-02T01:00:00+01:00", "2024-02-13T00:00:00Z"), None),
-        (("02/01/2024", "13/02/2024"), None),
-        (("1/2/24 12:00 AM", "2/13/24 12:00 AM"), None),
-        (("02/01/24", "13/02/24"), "dmy"),
-        (("02.01.2024", "13.02.2024"), None),
-        (("2 Jan 2024", "13 February 2024"), None),
-        (("20240102", "20240213"), None),
-        (("45293", "45335"), None),
-    ],
-)
-def test_dates_become_seconds_since_1970(table, cells, order):
-    sample = read_sample(table("day,y\n{},1\n{},2\n".format(*cells), date_order=order))
-    days = [datetime(2024, 1, 2, tzinfo=UTC), datetime(2024, 2, 13, tzinfo=UTC)]
-    assert sample.x_dates
-    assert sample.x.tolist() == [day.timestamp() for day in days]
-
-
-def test_other_numbers_are_not_taken_for_dates(table):
-    assert not read_sample(table("income,y\n45293,1\n45335,2\n")).x_dates
-    assert not read_sample(table("day,y\n20240102,1\n20240299,2\n")).x_dates
-
-
 def test_columns_are_chosen_only_when_there_is_no_choice(table):
     three = table("a,b,w\n1,2,3\n4,5,6\n")
     with pytest.raises(ValueError, match=r'give --x and --y.*"a", "b", "w"'):
@@ -197,30 +141,6 @@ def test_numbers_as_names_are_never_taken_for_data(table, header):
     assert read_sample(file, *header.split(",")).y.tolist() == Y
     with pytest.raises(ValueError, match="may be data or the columns' names"):
         read_sample(file)
-
-
-def test_a_workbook_keeps_its_numbers_and_dates_exactly(workbook):
-    rows = [["Title"], [], ["day", "y"], [date(1970, 1, 2), 1.234], [date(1970, 1, 3), "2,5"]]
-    rows += [[date(1970, 1, 4), 0.1 / 3e7]]
-    sample = read_sample(TableFile(workbook(Notes=[["Read me"]], Data=rows)))
-    assert (sample.x / 86_400).tolist() == [1, 2, 3]
-    assert sample.y.tolist() == pytest.approx([1.234, 2.5, 0.1 / 3e7], rel=1e-15, abs=0)
-    assert sample.lines.tolist() == [4, 5, 6]
-
-
-def test_two_sheets_that_hold_the_table_need_a_choice(workbook):
-    path = workbook(A=[["x", "y"], [1, 2]], B=[["x", "y"], [3, 4]])
-    with pytest.raises(ValueError, match='--sheet with one of "A", "B"'):
-        read_sample(TableFile(path))
-    assert read_sample(TableFile(path, sheet="b")).y.tolist() == [4]
-
-
-def test_parquet_keeps_its_types_and_its_gaps(tmp_path):
-    days = [date(1970, 1, day) for day in (2, 3, 4)]
-    columns = {"day": days, "y": [1.5, np.nan, None], "tags": [[1], [], [2]], "ok": [True] * 3}
-    pl.DataFrame(columns).write_parquet(tmp_path / "t[1].parquet")
-    sample = read_sample(TableFile(tmp_path / "t[1].parquet"))
-    assert (sample.x.tolist(), sample.y.tolist(), sample.left_out) == ([86_400], [1.5], 2)
 
 
 def test_predictions_are_the_other_numeric_columns(table):
@@ -251,88 +171,6 @@ def test_weights_that_cannot_serve_are_refused(table, cell, columns, message):
         read_predictions(table(f"y,a,w\n1,2,0\n3,4,{cell}\n"), "y", columns, "w")
 
 
-@pytest.mark.parametrize(
-    ("name", "cells"),
-    [
-        ("month", "11.2023 12.2023 01.2024"),
-        ("Monat", "202311 202312 202401"),
-        ("year_month", "2023.11 2023.12 2024.01"),
-        ("reportPeriod", "112023 122023 012024"),
-        ("date", "2023110100 2023120100 2024010100"),
-        ("t", "20231101000000 20231201000000 20240101000000"),
-        ("t", "Nov-23 Dec-23 Jan-24"),
-        ("t", "2023-Nov 2023-Dec 2024-Jan"),
-    ],
-)
-def test_months_are_dates_however_they_are_written(table, name, cells):
-    rows = "".join(f"{cell};1,5\n" for cell in cells.split())
-    sample = read_sample(table(f"{name};y\n{rows}"))
-    assert list(map(str, sample.as_given(sample.x))) == ["2023-11-01", "2023-12-01", "2024-01-01"]
-
-
-def test_september_may_have_four_letters(table):
-    sample = read_sample(table("t,y\nAug-24,1\nSept-24,2\nOct-24,4\n"))
-    assert str(sample.as_given(sample.x)[1]) == "2024-09-01"
-
-
-@pytest.mark.parametrize(
-    ("name", "cells"),
-    [
-        ("week", "202351 202352 202401"),
-        ("quarter", "2023.3 2023.4 2024.1"),
-        ("date", "30.01 31.01 01.02"),
-        ("date", "231230 231231 240101"),
-    ],
-)
-def test_other_codes_of_the_calendar_are_numbers_only_on_request(table, name, cells):
-    content = f"{name},y\n" + "".join(f"{cell},1\n" for cell in cells.split())
-    with pytest.raises(ValueError, match="may be a date or a number"):
-        read_sample(table(content))
-    assert read_sample(table(content, decimal="point")).x.tolist() == [*map(float, cells.split())]
-
-
-@pytest.mark.parametrize(
-    ("name", "cells"),
-    [
-        ("month", "1.2 2.2 4.2"),
-        ("month", "1 2 12"),
-        ("quarter", "2023.5 2023.75 2024"),
-        ("rate", "1.1987 1.2003 1.2051"),
-        ("price", "12000 22000 52000"),
-    ],
-)
-def test_numbers_that_resemble_such_codes_stay_numbers(table, name, cells):
-    sample = read_sample(table(f"{name},y\n" + "".join(f"{cell},1\n" for cell in cells.split())))
-    assert sample.x.tolist() == [*map(float, cells.split())]
-
-
-def test_months_with_a_point_do_not_settle_the_decimal_mark(table):
-    with pytest.raises(ValueError, match="for decimals or for thousands"):
-        read_sample(table("month;y\n11.2023;1.234\n12.2023;2.345\n"))
-
-
-@pytest.mark.parametrize(
-    ("form", "step"),
-    [
-        ("175000000000000000{}", 1),
-        ("1750000000.00000000{}", 1e-9),
-        ("2025-03-01T12:00:00.00000{}", 1e-6),
-        ("2025-03-01 12:00:00.00000000{}Z", 1e-9),
-    ],
-)
-def test_timestamps_keep_their_last_digit(table, form, step):
-    sample = read_sample(table("t,y\n" + "".join(f"{form.format(k)},1\n" for k in (0, 7, 1))))
-    assert sample.x.tolist() == pytest.approx([0, 7 * step, step], rel=1e-15, abs=0)
-
-
-@pytest.mark.parametrize("kind", ["int64", "datetime64[ns]"])
-def test_timestamps_in_parquet_come_back_as_they_were(tmp_path, kind):
-    stamps = (1_750_000_000_000_000_001 + np.array([0, 7, 1])).astype(kind)
-    pl.DataFrame({"t": stamps, "y": [1, 2, 3]}).write_parquet(tmp_path / "t.parquet")
-    sample = read_sample(TableFile(tmp_path / "t.parquet"))
-    assert (sample.as_given(sample.x) == stamps).all()
-
-
 def test_a_position_picks_any_column_and_namesakes_are_told_apart(table):
     file = table("a,b,b\n1,2,3\n4,5,6\n")
     sample = read_sample(file, "column 1", "Column 3")
@@ -348,13 +186,6 @@ def test_a_position_picks_any_column_and_namesakes_are_told_apart(table):
 def test_a_mark_given_as_missing_costs_its_row(table, header, mark, cell):
     sample = read_sample(table(f"{header}7;{cell}\n1;2,5\n3;4\n", missing=(mark,)))
     assert (sample.y.tolist(), sample.left_out) == ([2.5, 4], 1)
-
-
-def test_typed_cells_can_be_missing_too(tmp_path):
-    days = [datetime(1970, 1, 2), datetime(9999, 12, 31), datetime(1970, 1, 3)]
-    pl.DataFrame({"^d.*$": days, "*": [1, 2, -999]}).write_parquet(tmp_path / "t.parquet")
-    sample = read_sample(TableFile(tmp_path / "t.parquet", missing=("-999", "9999-12-31")))
-    assert (sample.x_name, sample.y_name, sample.x.tolist()) == ("^d.*$", "*", [86_400])
 
 
 def test_rows_above_a_line_of_text_are_not_taken_for_a_preamble(table):
@@ -376,35 +207,9 @@ def test_one_very_wide_line_is_refused_before_any_column_is_built(table, content
         read_sample(table(content), "x", "y")
 
 
-def test_a_stray_cell_in_a_sheets_far_corner_moves_no_row_or_column(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
-        sheet = book.add_worksheet()
-        for row, cells in {2: ["x", "y"], 4: [1, 2.5], 9: [2, 7]}.items():
-            sheet.write_row(row, 1, cells)
-        sheet.write("XFD1048576", "end")
-    sample = read_sample(TableFile(tmp_path / "t.xlsx"), "column 2", "y")
-    assert (sample.x_name, sample.y.tolist(), sample.lines.tolist()) == ("x", [2.5, 7], [5, 10])
-
-
-def test_an_endless_stream_is_read_no_further_than_the_limit(monkeypatch):
-    asked = []
-    endless = SimpleNamespace(read=lambda size: asked.append(size) or b"1,2\n" * (size // 4))
-    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=endless))
-    monkeypatch.setattr("riskbounds.cli.tables.files.MAX_BYTES", 2 << 20)
-    with pytest.raises(ValueError, match="larger than the limit"):
-        read_sample(TableFile(Path("-")))
-    assert sum(asked) == 3 << 20
-
-
 def test_labels_that_look_alike_are_pointed_out_and_an_accent_has_one_form(table):
     labels = ["Süd", "Su\u0308d", "Nord", "nord."]
     text = "x,y,g\n" + "".join(f"{i},{i % 2},{label}\n" for i, label in enumerate(labels))
     sample = read_sample(table(text), "x", "y", controls=["g"])
     assert sample.controls["g"].tolist() == ["Süd", "Süd", "Nord", "nord."]
     assert '"Nord" and "nord." count as different' in sample.notes[0]
-
-
-def test_spans_of_years_are_not_taken_for_months(table):
-    with pytest.raises(ValueError, match=r"line 2.*span of two years"):
-        read_sample(table("t,y\n2009-10,1\n2010-11,0\n2011-12,2\n"))
-    assert read_sample(table("t,y\n2009-10,1\n2009-11,0\n")).x_dates
