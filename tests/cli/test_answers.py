@@ -10,6 +10,8 @@ from numpy.testing import assert_allclose
 
 from riskbounds.cli.main import main
 from riskbounds.estimators import ConvexRegression
+from riskbounds.verify.fit import fit
+from riskbounds.verify.sample import Sample
 
 RNG = np.random.default_rng(0)
 SHOPS = pl.DataFrame(
@@ -94,3 +96,12 @@ def test_what_cannot_serve_is_named(run, options, words):
     done = run("fit", *CONTROLLED, *options)
     assert done.exit_code == 2
     assert words in done.stderr
+
+
+def test_a_table_rounds_to_its_interval_and_the_record_keeps_every_digit():
+    x = np.tile(np.arange(20.0), 2)
+    y = 100 * np.pi + np.e * x + np.repeat([5, -5], 20)
+    result = fit(Sample(x=x, y=y), at=[10]).result
+    [table] = [each for each in result.exhibits if each.title == "The curve at chosen points"]
+    assert table.rows[0][1] == 341.3
+    assert result.at[0].curve.estimate == pytest.approx(100 * np.pi + 10 * np.e)
