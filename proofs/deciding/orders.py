@@ -109,32 +109,43 @@ def by_limit(statement: Statement) -> Proof | None:
     moving = [s for s in statement.symbols if s not in own and s not in own[0].depends_on]
     if len(own) > 1 or len(moving) != 1 or not hasattr(claim, "lts") or statement.has(*BINDERS):
         return None
-    [constant], [n], s = own, moving, sympy.Dummy("s", positive=True)
+    [constant], [n] = own, moving
     fixed = Scope(Prover(), depth=2).assuming(
         *(h for h in statement.given if not h.has(n, constant))
     )
+    is_threshold = any(
+        hasattr(h, "lts") and (h.lts, h.gts) == (constant, n) for h in statement.given
+    )
     with suppress(Undecided, OutOfWork):
-        asymptotics = Asymptotics(s, fixed.sign)
-        if any(hasattr(h, "lts") and (h.lts, h.gts) == (constant, n) for h in statement.given):
-            gap = canonical(put(claim.gts - claim.lts, {n: s}))
-            whole = fixed.assuming(*(h for h in statement.given if not h.has(constant)))
-            if claim.has(constant) or not whole.assuming(ge(n, 100)).prove(defined(claim)):
-                return None
-            is_late = asymptotics.eventual_sign(gap) == 1
-            return (
-                proof("As {} grows, the leading term has the right sign.", n) if is_late else None
-            )
-        # Only finitely many whole numbers come before any threshold.
-        scale = put(claim.gts, {constant: sympy.S.One})
-        if not (n.is_integer and n.is_nonnegative) or claim.gts != constant * scale:
-            return None
-        whole = fixed.assuming(*statement.given)
-        if any(part.has(constant) for part in (claim.lts, *statement.given)):
-            return None
-        ratio = asymptotics.limit(canonical(put(claim.lts / scale, {n: s})))
-        if ratio != sympy.oo and whole.prove(defined(claim) & gt(scale, 0)):
-            return proof("As {} grows, the ratio of the sides tends to {}.", n, ratio)
+        return (_threshold if is_threshold else _factor)(statement, constant, n, fixed)
     return None
+
+
+def _threshold(statement: Statement, constant: Formula, n: Formula, fixed: Scope) -> Proof | None:
+    """That the claim holds from some n on."""
+    claim, s = statement.conclusion, sympy.Dummy("s", positive=True)
+    whole = fixed.assuming(*(h for h in statement.given if not h.has(constant)))
+    if claim.has(constant) or not whole.assuming(ge(n, 100)).prove(defined(claim)):
+        return None
+    gap = canonical(put(claim.gts - claim.lts, {n: s}))
+    if Asymptotics(s, fixed.sign).eventual_sign(gap) != 1:
+        return None
+    return proof("As {} grows, the leading term has the right sign.", n)
+
+
+def _factor(statement: Statement, constant: Formula, n: Formula, fixed: Scope) -> Proof | None:
+    """That the ratio of the sides is bounded: only finitely many n come before any threshold."""
+    claim, s = statement.conclusion, sympy.Dummy("s", positive=True)
+    scale = put(claim.gts, {constant: sympy.S.One})
+    if not (n.is_integer and n.is_nonnegative) or claim.gts != constant * scale:
+        return None
+    if any(part.has(constant) for part in (claim.lts, *statement.given)):
+        return None
+    ratio = Asymptotics(s, fixed.sign).limit(canonical(put(claim.lts / scale, {n: s})))
+    whole = fixed.assuming(*statement.given)
+    if ratio == sympy.oo or not whole.prove(defined(claim) & gt(scale, 0)):
+        return None
+    return proof("As {} grows, the ratio of the sides tends to {}.", n, ratio)
 
 
 def _shapes(own: list[Formula], statement: Statement) -> Iterator[Point]:
