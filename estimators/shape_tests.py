@@ -24,11 +24,11 @@ FALSE_ALARM = 0.01
 # Shares of the line test's level. The two overlap so far that together they stay within it.
 PARABOLA, HINGES = 0.5, 0.7
 # Shares of the shape test's level: for a bend the wrong way over the whole range, and for a slope.
-WHOLE = 0.5
+WHOLE = 0.4
 # For such a bend within a window that reaches so far from its hinge, as a share of the bins.
-WINDOWS, LOCAL = (0.3, 0.16, 0.08, 0.03), 0.04
+WINDOWS, LOCAL = (0.3, 0.16, 0.08, 0.03), 0.06
 # For a misfit of any form, in the means of so many bins.
-MISFITS = {8: 0.22, 24: 0.12}
+MISFITS = {8: 0.2, 24: 0.16}
 
 
 class ShapeCheck(NamedTuple):

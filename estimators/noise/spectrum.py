@@ -1,9 +1,9 @@
 """The spectrum of the noise at the slow frequencies of a curve, from residuals that may hold a
 wrong shape too.
 
-Each account of the residuals pairs a noise, independent or with an AR(1) added, with a misfit:
-none, a wave, steps or bumps. Whittle's likelihood of their cosine transform weighs the accounts.
-A frequency counts half-waves over the range of x.
+Each account of the residuals pairs a noise (independent, with an AR(1) added, or of long memory)
+with a misfit (none, a wave, steps or bumps). Whittle's likelihood of their cosine transform weighs
+the accounts. A frequency counts half-waves over the range of x.
 """
 
 import math
@@ -21,6 +21,8 @@ from riskbounds.estimators.core.inputs import Floats, Indices
 # below that frequency cannot be told from a wave. Corners are likelier the nearer they are to FAST.
 CURVE, SLOWEST, VISIBLE, FAST = 1.0, 1.5, 7.0, 30.0
 HEIGHTS = np.array([1, 2, 4, 8, 20, 60, 1e4])
+# Or the noise has long memory, with one of these fractional orders, and these prior odds.
+MEMORIES, MEMORY_ODDS = np.linspace(0.15, 0.45, 7), 0.05
 # A wave reaches one of these frequencies, at one of these multiples of the noise's spectrum.
 TOPS, SIZES = np.array([4.0, 8, 14, 26, 52]), np.array([5, 20, 100, 1e3, 1e4, 1e6, 1e8])
 # The prior odds of a wave; and the log odds against each step or bump, at its best place.
@@ -107,8 +109,10 @@ def _accounts(count: int, unit: int) -> _Accounts:
     squares = (2 * count / np.pi * np.sin(np.pi * k / 2 / count)) ** 2
     corners = np.geomspace(SLOWEST * unit, count, 14)[:, None]
     falls = ((VISIBLE * unit) ** 2 + corners**2) / (squares + corners**2)
-    noises = 1 + np.vstack([0 * k, np.kron(falls, HEIGHTS[:, None])])
-    of_noise = np.minimum(corners, FAST * unit).repeat(len(HEIGHTS)) ** (2 / 3)
+    powers = (squares[-1] / squares) ** MEMORIES[:, None]
+    noises = np.vstack([k**0, 1 + np.kron(falls, HEIGHTS[:, None]), powers])
+    short = np.minimum(corners, FAST * unit).repeat(len(HEIGHTS)) ** (2 / 3)
+    of_noise = np.append(short / short.sum(), np.full(len(MEMORIES), MEMORY_ODDS / len(MEMORIES)))
 
     # The slower tail is that of the kinks which a fit of the wrong shape leaves in a wave.
     ratio = k[1:] / TOPS[:, None]
