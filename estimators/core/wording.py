@@ -75,10 +75,11 @@ def on_noise(noise: Noise, check: ShapeCheck, groups_name: str = "") -> list[str
             f"{noise.groups.correlation:.2f}"
         )
     elif noise.serial.inflation > 1:
+        serial = noise.serial
+        kind = f"({serial.correlation:.2f})" if serial.correlation >= 0.05 else "(a slow drift)"
         link = (
-            f"{'neighbours show' if noise.serial.clear else 'neighbours may have'} serial "
-            f"correlation ({noise.serial.correlation:.2f}), which makes errors "
-            f"{math.sqrt(noise.serial.inflation):.2g} times as large"
+            f"{'neighbours show' if serial.clear else 'neighbours may have'} serial correlation "
+            f"{kind}, which makes errors {math.sqrt(serial.inflation):.2g} times as large"
         )
     else:
         link = "no correlation between neighbouring rows was found"

@@ -4,7 +4,7 @@ The noise may also differ with a control, which that model does not know. So eac
 variance is a blend of the model's and of what the residuals of its own rows say.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
@@ -97,11 +97,18 @@ def estimate_effects(controls: Controls, knots: Floats, noise: Noise, w: Floats)
     covariance, worth = sandwich(errors), _worth(terms, errors**2)
     model = np.maximum(np.diag(covariance), 1e-300)
     if groups := noise.groups:
-        cells = Terms.cells(groups.codes)
-        common, own = (cells.cross(part, design) @ loadings.T for part in (errors, seen))
-        touched = np.count_nonzero(cells.cross(w, terms._replace(values=terms.values**2)), axis=0)
+
+        def by_group(of: Terms, part: Floats) -> Any:
+            rows = np.arange(len(w)).repeat(of.places.shape[1])
+            return groups.totals((of.values * part[:, None]).ravel(), of.places.ravel(), rows)
+
+        def squares(part: Floats) -> Any:
+            sums = by_group(design, part)
+            return ((loadings @ (sums.T @ sums).toarray()) * loadings).sum(axis=1)
+
+        touched = (by_group(terms._replace(values=terms.values**2), w) != 0).sum(axis=0)
         worth = np.clip(np.minimum(worth, touched) - 2, 0, groups.freedom)
-        variance = groups.blend(model, (common**2).sum(axis=0), (own**2).sum(axis=0), worth)
+        variance = groups.blend(model, squares(errors), squares(seen), worth)
         freedom = np.minimum(TRUST + worth, groups.freedom)
     else:
         free = np.minimum(noise.residual_freedom / len(w), 1 - 1 / worth).clip(1e-9)

@@ -16,6 +16,8 @@ LIKELY, CLEAR = 0.3, 0.01
 WAVE = 0.9
 # The variance of the inflation's logarithm at 7 degrees of freedom.
 MOST_DOUBT = 2 / 7
+# A smaller inflation would widen a band by a twentieth at most.
+LEAST = 1.11
 
 
 class Serial(NamedTuple):
@@ -64,7 +66,7 @@ def fit_serial(shaped: Series, free: Series) -> Serial:
     else:
         return Serial()
     clear = bool(sure or spectrum.flat < CLEAR)
-    return Serial(_correlation(z), inflation, 2 / doubt, clear) if inflation > 1 else Serial()
+    return Serial(_correlation(z), inflation, 2 / doubt, clear) if inflation > LEAST else Serial()
 
 
 def _correlation(z: Floats) -> float:
