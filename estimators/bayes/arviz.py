@@ -55,7 +55,11 @@ def posterior_groups(draws: Draws, knots: Floats, names: list[str]) -> Groups:
         curve["coef"] = ((*each, "control"), draws.coef)
     return {
         "posterior": {**index, **curve, "sigma": (each, draws.sigma)},
-        "sample_stats": {**index, "active_knots": (each, draws.active_knots)},
+        "sample_stats": {
+            **index,
+            "active_knots": (each, draws.active_knots),
+            "active_arcs": (each, draws.active_arcs),
+        },
     }
 
 

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from riskbounds.estimators.answers import tilted
 from riskbounds.estimators.bayes.spline import Spline
@@ -14,8 +14,9 @@ from riskbounds.estimators.core.polyline import polyline
 from riskbounds.estimators.noise import VarianceFunction
 from riskbounds.estimators.noise.effects import Effects
 
-# How many times the estimated shrinkage is added to the band. Chosen by simulation at kinks.
-WIDENING = 3.0
+# How many times the estimated shrinkage is added to the band, for a curve with an arc and for one
+# without. Chosen by simulation.
+WIDENINGS = (1.0, 3.5)
 
 
 class Draws(NamedTuple):
@@ -28,6 +29,7 @@ class Draws(NamedTuple):
     sigma: Floats
     tau: Floats
     active_knots: Indices
+    active_arcs: Indices
     coef: Floats
     shrinkage: Floats
     stretch: Floats
@@ -35,6 +37,15 @@ class Draws(NamedTuple):
 
     def __repr__(self) -> str:
         return "<Draws: {} chains of {} at {} knots>".format(*self.curve.shape)
+
+    @property
+    def straight(self) -> NDArray[np.bool_]:
+        return np.asarray(self.active_knots + self.active_arcs == 0)
+
+    @property
+    def widening(self) -> Floats:
+        """How far the band is extended at each knot. The prior's bias is greatest at kinks."""
+        return self.shrinkage * float(np.where(self.active_arcs, *WIDENINGS).mean())
 
 
 class SplineFit(NamedTuple):
@@ -72,16 +83,16 @@ class SplineFit(NamedTuple):
         curves = self._continued(curves)
         mean, stretch = curves.mean(axis=0), np.pad(draws.stretch, ((0, 0), (1, 1)), "edge")
         edges = mean + stretch * (_tails(curves, level) - mean)
-        edges = _widened(edges, self._continued(draws.shrinkage[None])[0])
+        edges = _widened(edges, self._continued(draws.widening[None])[0])
         x = as_vector(x, "x")
         return np.column_stack([polyline(knots, edge, x) for edge in edges])
 
     def slope_bounds(self, pieces: Indices, x: Floats, level: float) -> Floats:
         """Credible bounds, widened as the band is. A piece's slope is that of its middle, so they
         reach to the next piece's on x's side."""
-        lengths, shrinkage = np.diff(self.knots), self.sampled("A slope")[1].shrinkage
+        lengths, widening = np.diff(self.knots), self.sampled("A slope")[1].widening
         edges = _tails(np.diff(self._curves()) / lengths, level)
-        edges = _widened(edges, np.diff(shrinkage) / lengths)
+        edges = _widened(edges, np.diff(widening) / lengths)
         between = np.array([np.interp(x, self.knots[:-1] + lengths / 2, edge) for edge in edges])
         low, high = edges[:, pieces]
         return np.array([np.minimum(low, between[0]), np.maximum(high, between[1])])
@@ -98,10 +109,10 @@ class SplineFit(NamedTuple):
 
     @property
     def probability_linear(self) -> float:
-        """The share of draws with no active knot; NaN if the data cannot tell."""
+        """The share of draws that are straight; NaN if the data cannot tell."""
         if self.draws is None or len(self.knots) == 2:
             return math.nan
-        return float(np.mean(self.draws.active_knots == 0))
+        return float(np.mean(self.draws.straight))
 
     def linear_under(self, prior_linear: float, stretch: float) -> float:
         """`probability_linear` with another prior, whose bends are `stretch` times as large.
@@ -109,10 +120,11 @@ class SplineFit(NamedTuple):
         The draws are reweighted. Half a draw is added to each side, so it is never 0 or 1.
         """
         spline, draws = self.sampled("The probability of a line")
-        before, tau = spline.posterior, draws.tau[draws.active_knots > 0] / spline.posterior.scale
+        before = spline.posterior.prior
+        tau = draws.tau[~draws.straight] / before.scale
         bent = np.sum(stretch * (1 + tau**2) / (stretch**2 + tau**2)) + 0.5
         odds = (draws.tau.size - len(tau) + 0.5) / bent
-        odds *= prior_linear / (1 - prior_linear) * (1 / before.prior_linear - 1)
+        odds *= prior_linear / (1 - prior_linear) * (1 / before.linear - 1)
         return float(odds / (1 + odds))
 
     def sampled(self, wanted: str) -> tuple[Spline, Draws]:
@@ -142,5 +154,5 @@ def _tails(draws: Floats, level: float) -> Floats:
     return np.quantile(np.sort(draws.T), [(1 - level) / 2, (1 + level) / 2], axis=-1)
 
 
-def _widened(edges: Floats, shrinkage: Floats) -> Floats:
-    return np.asarray(edges + WIDENING * np.array([shrinkage.clip(max=0), shrinkage.clip(min=0)]))
+def _widened(edges: Floats, widening: Floats) -> Floats:
+    return np.asarray(edges + np.array([widening.clip(max=0), widening.clip(min=0)]))

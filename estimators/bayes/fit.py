@@ -77,11 +77,9 @@ def fit_spline(
         rows, pilot = fit_adjusted(weighted, shape, monotone)
     sign = 1.0 if shape == "convex" else -1.0
     flat_end = None if monotone is None else 0 if (monotone == "increasing") == (sign > 0) else -1
-    spline = build_spline(
-        rows.y, noise, pilot, sign, flat_end, controls.terms if controls else None
-    )
-    posterior = spline.posterior._replace(prior_linear=float(prior_linear))
-    spline = spline._replace(posterior=posterior)
+    terms = controls.terms if controls else None
+    spline = build_spline(rows.y, noise, pilot, sign, flat_end, terms, float(prior_linear))
+    posterior = spline.posterior
     if sampler == "gibbs":
         chains: Sampler = Gibbs(posterior, CHAINS, rng)
     else:
@@ -92,14 +90,14 @@ def fit_spline(
     stretch = noise.stretch(spline.knots, abs(spline.unit) * curves[0].std(axis=0))
     curves *= spline.unit
     curves += spline.line
-    mean = spline.line + spline.unit * (trace.beta.mean(axis=(0, 1)) @ posterior.hinges)
-    sigma, active = spline.noise_unit * trace.sigma, trace.active
+    mean = spline.line + spline.unit * (trace.beta.mean(axis=(0, 1)) @ posterior.bends)
+    sigma = spline.noise_unit * trace.sigma
     shrinkage = spline.unit * posterior.shrinkage(trace)
     drawn = Draws(
         curves,
         sigma,
         trace.tau,
-        active,
+        *posterior.prior.counts(trace.beta[..., 1:]),
         np.empty((*sigma.shape, 0)),
         shrinkage,
         stretch,

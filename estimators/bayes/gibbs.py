@@ -1,9 +1,10 @@
-"""A Gibbs sampler for the spline, whose moves cost O(k) for k active knots, whatever n is.
+"""A Gibbs sampler for the spline, whose moves cost O(k) for k active bends, whatever n is.
 
-A sweep draws σ, then τ and the tilt, then offers each active knot a new place and coefficient,
-and then tries some births and deaths of knots. `bumps` describes those moves.
+A sweep draws σ, τ and the tilt, offers each active bend a new place and coefficient, and then
+tries some jumps: births, deaths and swaps of bends. `bumps` describes those moves.
 
-`active` lists the left end, the k active knots in order, and the right end.
+`active` lists in order the flat end's slope, which is 0 unless the curve is monotone, then the
+active kinks, and then the active arcs.
 """
 
 import math
@@ -11,89 +12,99 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from riskbounds.estimators.bayes.bumps import (
-    BETA,
-    LEVEL,
-    NONE,
-    PULL,
-    RATE,
-    SPARE,
-    chain_table,
-    exchange,
-    redraw_slope,
-)
-from riskbounds.estimators.bayes.posterior import TILT, Posterior, Trace
+from riskbounds.estimators.bayes.bumps import BETA, LEVEL, NONE, PULL, RATE, exchange
+from riskbounds.estimators.bayes.posterior import Posterior, Trace
+from riskbounds.estimators.bayes.prior import TILT
 from riskbounds.estimators.core.inputs import Floats, Indices
 from riskbounds.estimators.core.jit import kernel, vector_kernel
+
+KINK, ARC, NEITHER = range(3)
+WIDEST = 3  # The most kinks on each side that anchor a bump.
+
+Slab = tuple[float, float]  # τ and the tilt.
 
 
 class Gibbs:
     """Independent chains, which start from the straight line."""
 
+    least_thinning = 3
+
     def __init__(self, posterior: Posterior, chains: int, rng: Generator) -> None:
         self._posterior, self._rng = posterior, rng
-        self._table = chain_table(posterior)
-        self._beta = np.tile(self._table[BETA], (chains, 1))
-        self._slabs = np.tile([posterior.scale, 0.0], (chains, 1))
-        # Many active knots mix more slowly, and on a fine grid a second try is dear.
-        slowness = max(int(posterior.most_active) // 20, len(posterior.knots) // 100)
-        self.least_thinning = 3 + min(slowness, 5)
-        self.most_thinning = max(64, min(2048, int(2**21 / (1 + posterior.most_active) ** 2)))
+        prior = posterior.prior
+        self._beta = np.zeros((chains, len(posterior.pull)))
+        self._beta[:, 0] = posterior.flat_end is not None
+        self._slabs = np.tile([prior.scale, 0.0], (chains, 1))
+        self._model = (posterior.squares, posterior.dof, prior.scale, prior.log_counts())
+        self.most_thinning = max(64, min(2048, int(2**21 / (1 + prior.cut_off) ** 2)))
 
     def sample(self, draws: int, thinning: int) -> Trace:
         """Continue each chain, keeping one sweep in `thinning`, after a warm-up."""
-        p, chains = self._posterior, len(self._beta)
-        model = (p.squares, p.dof, p.scale, p.log_prior())
-        counts = (min(draws // 10, 50), thinning, 2 + int(p.most_active) // 4)
-        beta, scales = np.zeros((chains, draws, len(p.knots))), np.empty((chains, draws, 3))
-        for chain in range(chains):
-            self._table[BETA] = self._beta[chain]
-            active = np.zeros(len(p.knots), np.int64)
-            places = np.flatnonzero(self._table[BETA])
-            active[: len(places)] = places
-            tau, tilt = self._slabs[chain]
-            state = (self._table, active, len(places) - 2, tau, tilt)
-            _run(state, model, counts, beta[chain], scales[chain], self._rng)
-            self._beta[chain] = self._table[BETA]
-        self._slabs = scales[:, -1, 1:]
+        p, (chains, size) = self._posterior, self._beta.shape
+        table = np.vstack([p.gram, p.pull, np.append(0, 1 / p.prior.slab), np.zeros((2, size))])
+        counts = (min(draws // 10, 50), thinning, 8 + int(p.prior.cut_off) // 4)
+        beta, scales = np.zeros((chains, draws, size)), np.empty((chains, draws, 3))
+        for chain, (tau, tilt) in enumerate(self._slabs):
+            table[BETA] = self._beta[chain]
+            _run(table, (tau, tilt), self._model, counts, beta[chain], scales[chain], self._rng)
+        self._beta, self._slabs = beta[:, -1], scales[:, -1, 1:]
         line = self._rng.standard_normal((chains, draws, 2))
         return Trace(beta, line, scales[..., 0], scales[..., 1], scales[..., 2])
 
 
 @kernel
 def _run(
-    state: tuple[Floats, Indices, int, float, float],
+    table: Floats,
+    slab: Slab,
     model: tuple[float, float, float, Floats],
     counts: tuple[int, int, int],
     beta: Floats,
     scales: Floats,
     rng: Generator,
 ) -> None:
-    table, active, k, tau, tilt = state
-    squares, dof, scale, log_prior = model
+    squares, dof, scale, log_counts = model
     warm_up, thinning, jumps = counts
-    precision = 1.0
-    _set_rates(table, tau, tilt)
+    size, first_arc = table.shape[1], len(log_counts)
+    most = 2 * WIDEST + log_counts.shape[1] + 2
+    moved, work = np.empty(most, np.int64), np.empty((most, most + 2))
+    active, k, precision = np.zeros(size, np.int64), 1, 1.0
+    for j in range(1, size):
+        if table[BETA, j] > 0:
+            active[k] = j
+            k += 1
+    monotone = table[BETA, 0] > 0
+    _set_rates(table, slab, first_arc)
     for draw in range(-warm_up, len(beta)):
         for _ in range(thinning):
-            precision = 2 * rng.standard_gamma(dof / 2) / (squares - _explained(table, active, k))
-            tau, tilt = _draw_slab(table, active, k, tau, tilt, scale, rng)
-            k = _sweep(table, active, k, precision, log_prior, jumps, rng)
-            for end in (active[0], active[k + 1]):
-                if table[BETA, end] < SPARE:
-                    redraw_slope(table, active, k, end, precision, rng)
+            precision = 2 * rng.standard_gamma(dof / 2) / (squares - _explained(table, active[:k]))
+            slab = _draw_slab(table, active[1:k], slab, scale, first_arc, rng)
+            _set_rates(table, slab, first_arc)
+            # Shifts keep k, so their number may depend on it; the number of jumps must not.
+            shifts = k
+            for step in range(0 if monotone else 1, shifts + jumps):
+                listed = active[:k]
+                if step < shifts:
+                    old, log_odds = listed[step], 0.0
+                    new = _nearby(listed, step, first_arc, size, rng)
+                else:
+                    old, new, log_odds = _jump(listed, log_counts, rng)
+                if old == new == NONE:
+                    continue
+                count = _anchor(listed, old, new, first_arc, monotone, moved, rng)
+                if exchange(table, listed, moved[:count], work, precision, log_odds, rng):
+                    k = _relist(active, k, old, new)
         if draw >= 0:
-            for q in range(k + 2):
-                if table[BETA, active[q]] < SPARE:
-                    beta[draw, active[q]] = table[BETA, active[q]]
-            scales[draw, 0], scales[draw, 1], scales[draw, 2] = precision**-0.5, tau, tilt
+            for j in active[:k]:
+                beta[draw, j] = table[BETA, j]
+            scales[draw, 0] = precision**-0.5
+            scales[draw, 1], scales[draw, 2] = slab
 
 
 @vector_kernel
-def _explained(table: Floats, active: Indices, k: int) -> float:
+def _explained(table: Floats, active: Indices) -> float:
     """2·pull·β − β·gram·β."""
     half = 0.0
-    for p in range(np.uint64(k + 2)):
+    for p in range(np.uint64(len(active))):
         i = np.uint64(active[p])
         row = table[PULL, i] - table[i, i] * table[BETA, i] / 2
         for q in range(p):
@@ -105,102 +116,143 @@ def _explained(table: Floats, active: Indices, k: int) -> float:
 
 @kernel
 def _draw_slab(
-    table: Floats, active: Indices, k: int, tau: float, tilt: float, scale: float, rng: Generator
-) -> tuple[float, float]:
+    table: Floats, bends: Indices, slab: Slab, scale: float, first_arc: int, rng: Generator
+) -> Slab:
     """A random-walk step in the tilt, together with the τ that the coefficients then suggest."""
+    (tau, tilt), k = slab, len(bends)
     if k == 0:
-        new_tau = scale * math.tan(math.pi / 2 * (1 - rng.random()))
-        new_tilt = TILT * rng.standard_normal()
-    else:
-        new_tilt = tilt + 2 * rng.standard_normal() / math.sqrt(k / 12 + TILT**-2)
-        total = new_total = ranks = 0.0
-        for q in range(1, k + 1):
-            j = active[q]
-            rank = j / (table.shape[1] - 1) - 0.5
-            ranks += rank
-            total += table[BETA, j] * table[RATE, j] * tau
-            new_total += table[BETA, j] * table[LEVEL, j] * math.exp(-new_tilt * rank)
-        new_tau = new_total / rng.standard_gamma(float(k))
-        log_odds = k * math.log(total / new_total)
-        log_odds += (tilt - new_tilt) * (ranks + (tilt + new_tilt) / (2 * TILT**2))
-        odds = math.exp(log_odds) * (scale**2 / tau + tau) / (scale**2 / new_tau + new_tau)
-        if not rng.random() < odds:
-            return tau, tilt
-    _set_rates(table, new_tau, new_tilt)
-    return new_tau, new_tilt
+        return scale * math.tan(math.pi / 2 * (1 - rng.random())), TILT * rng.standard_normal()
+    new_tilt = tilt + 2 * rng.standard_normal() / math.sqrt(k / 12 + TILT**-2)
+    total = new_total = ranks = 0.0
+    for j in bends:
+        rank = j / first_arc - 0.5 if j < first_arc else 0.0
+        ranks += rank
+        total += table[BETA, j] * table[RATE, j] * tau
+        new_total += table[BETA, j] * table[LEVEL, j] * math.exp(-new_tilt * rank)
+    new_tau = new_total / rng.standard_gamma(float(k))
+    log_odds = k * math.log(total / new_total)
+    log_odds += (tilt - new_tilt) * (ranks + (tilt + new_tilt) / (2 * TILT**2))
+    odds = math.exp(log_odds) * (scale**2 / tau + tau) / (scale**2 / new_tau + new_tau)
+    return (new_tau, new_tilt) if rng.random() < odds else slab
 
 
 @kernel
-def _set_rates(table: Floats, tau: float, tilt: float) -> None:
-    factor, step = math.exp(tilt / 2) / tau, math.exp(-tilt / (table.shape[1] - 1))
-    for j in range(table.shape[1]):
+def _set_rates(table: Floats, slab: Slab, first_arc: int) -> None:
+    tau, tilt = slab
+    factor, step = math.exp(tilt / 2) / tau, math.exp(-tilt / first_arc)
+    for j in range(np.uint64(first_arc)):
         table[RATE, j] = table[LEVEL, j] * factor
         factor *= step
+    for j in range(np.uint64(first_arc), np.uint64(table.shape[1])):
+        table[RATE, j] = table[LEVEL, j] / tau
 
 
 @kernel
-def _sweep(
-    table: Floats,
-    active: Indices,
-    k: int,
-    precision: float,
-    log_prior: Floats,
-    jumps: int,
-    rng: Generator,
-) -> int:
-    """Move the knots, and return how many are then active.
-
-    Shifts keep k, so their number may depend on it; the number of jumps must not. Jumps go on in
-    one direction until one fails, which moves k faster than a random walk and is as exact.
-    """
-    inner, shifts = table.shape[1] - 2, k
-    grow = False
-    for step in range(shifts + jumps):
-        grow = rng.random() < 0.5 if step == shifts else not grow
-        if step < shifts:
-            place = step + 1
-            old, right, log_odds, odds = active[place], place + 1, 0.0, 1.0
-            new = _nearby(active[place - 1], old, active[right], rng.random(), rng.random())
-        elif grow:
-            old, new = NONE, 1 + int(rng.random() * inner)
-            if table[BETA, new] > 0:
-                continue
-            place = 1
-            for q in range(np.uint64(1), np.uint64(k + 1)):
-                place += active[q] < new
-            right, log_odds, odds = place, log_prior[k + 1] - log_prior[k], inner / (k + 1)
-        elif k > 0:
-            place = 1 + int(rng.random() * k)
-            old, new = active[place], NONE
-            right, log_odds, odds = place + 1, log_prior[k - 1] - log_prior[k], k / inner
-        else:
-            continue
-        # Adjacent anchors mix what the data fix, and distant ones what the prior fixes.
-        reach = int(rng.random() ** 3 * (k + (old == NONE)))
-        knots = (active[max(place - 1 - reach, 0)], active[min(right + reach, k + 1)], old, new)
-        if exchange(table, active, k, knots, precision, (log_odds, odds), rng):
-            k = _relist(active, k, place, old, new)
-            grow = not grow
-    return k
-
-
-@kernel
-def _nearby(low: int, old: int, high: int, size: float, choice: float) -> int:
-    """A knot between the neighbours `low` and `high`, by a symmetric step of any scale."""
-    reach = 1 + int((high - low) * size**3 / 2)
-    new = old - reach + int(choice * (2 * reach + 1))
+def _nearby(active: Indices, place: int, first_arc: int, size: int, rng: Generator) -> int:
+    """A bend like the one at `place`, between its neighbours, by a symmetric step of any scale."""
+    old: int = active[place]
+    if place == 0:
+        return old
+    low, high = (0, first_arc) if old < first_arc else (first_arc - 1, size)
+    low = max(low, active[place - 1])
+    if place + 1 < len(active):
+        high = min(high, active[place + 1])
+    reach = 1 + int((high - low) * rng.random() ** 3 / 2)
+    new = old - reach + int(rng.random() * (2 * reach + 1))
     return new if low < new < high else old
 
 
 @kernel
-def _relist(active: Indices, k: int, place: int, old: int, new: int) -> int:
-    if new == NONE:
-        for q in range(place, k + 1):
+def _jump(active: Indices, log_counts: Floats, rng: Generator) -> tuple[int, int, float]:
+    """An active bend or none, an idle one or none, and the prior's log odds on their exchange.
+
+    Each is uniform within its kind, as under the prior, so only the counts enter the odds.
+    """
+    first_arc = len(log_counts)
+    kinks = _below(active, first_arc) - 1
+    arcs = len(active) - 1 - kinks
+    dies, born = divmod(int(rng.random() * 8), 3)
+    old = new = NONE
+    if dies != NEITHER:
+        first, count = (1, kinks) if dies == KINK else (1 + kinks, arcs)
+        if count == 0:
+            return NONE, NONE, 0.0
+        old = active[first + int(rng.random() * count)]
+    if born != NEITHER:
+        first, count = (1, kinks) if born == KINK else (first_arc, arcs)
+        idle = log_counts.shape[born] - 1 - count
+        if idle == 0:
+            return NONE, NONE, 0.0
+        new = first + int(rng.random() * idle)
+        for j in active:
+            if j > new:
+                break
+            new += j >= first
+    more_kinks, more_arcs = (born == KINK) - (dies == KINK), (born == ARC) - (dies == ARC)
+    return old, new, log_counts[kinks + more_kinks, arcs + more_arcs] - log_counts[kinks, arcs]
+
+
+@kernel
+def _anchor(
+    active: Indices,
+    old: int,
+    new: int,
+    first_arc: int,
+    monotone: bool,
+    moved: Indices,
+    rng: Generator,
+) -> int:
+    """List some anchors and then the two bends in `moved`, and return the length of that list.
+
+    The choice is the same for the move and its reverse. Adjacent kinks mix what the data fix, and
+    distant ones what the prior fixes. An anchor with little to spare blocks a move, so any may be
+    left out.
+    """
+    centre, width = old if new == NONE or (old != NONE and rng.random() < 0.5) else new, 1
+    if not 0 < centre < first_arc:
+        centre, width = int(rng.random() * first_arc), int(rng.random() * (WIDEST + 1))
+    moved[0] = 0
+    count = int(monotone and old != 0)
+    # Places are counted as if the old bend were gone.
+    arcs_from = _below(active, first_arc)
+    kinks = arcs_from - 1 - (0 < old < first_arc)
+    place = _below(active, centre) - (0 < old < centre)
+    stride = 1 + int(rng.random() ** 3 * (kinks + 1))
+    for i in range(-width, width):
+        q = place + i * stride if i < 0 else place - 1 + (i + 1) * stride
+        if 1 <= q <= kinks:
+            moved[count] = active[q + (0 < old <= active[q])]
+            count += 1
+    share = 2 * rng.random()
+    for q in range(arcs_from, len(active)):
+        if active[q] != old and (share > 1 or rng.random() < share):
+            moved[count] = active[q]
+            count += 1
+    moved[count], moved[count + 1] = old, new
+    return count + 2
+
+
+@kernel
+def _below(active: Indices, bend: int) -> int:
+    count = 0
+    for q in range(np.uint64(len(active))):
+        count += active[q] < bend
+    return count
+
+
+@kernel
+def _relist(active: Indices, k: int, old: int, new: int) -> int:
+    """Take `old` off the list and put `new` on it. Return its length."""
+    if old == new:
+        return k
+    if old != NONE:
+        k -= 1
+        for q in range(_below(active[:k], old), k):
             active[q] = active[q + 1]
-        return k - 1
-    if old == NONE:
-        for q in range(k + 1, place - 1, -1):
-            active[q + 1] = active[q]
+    if new != NONE:
+        place = _below(active[:k], new)
+        for q in range(k, place, -1):
+            active[q] = active[q - 1]
+        active[place] = new
         k += 1
-    active[place] = new
     return k

@@ -32,7 +32,8 @@ def prior_draws(fit: SplineFit, rng: np.random.Generator) -> Draws:
     """Draws with the bends of the prior. The rest has flat priors, and stays as it was drawn."""
     spline, draws = fit.sampled("The prior")
     p = spline.posterior
-    beta = p.prior_draws(draws.sigma.size, rng).reshape(draws.curve.shape)
-    active = np.count_nonzero(beta, axis=-1)
-    beta[..., 1:-1] -= np.diff(np.diff(draws.curve / spline.unit) / np.diff(p.knots))
-    return draws._replace(curve=draws.curve + spline.unit * beta @ p.hinges, active_knots=active)
+    beta = p.prior.draw(draws.sigma.size, rng).reshape(*draws.sigma.shape, len(p.prior.slab))
+    kinks, arcs = p.prior.counts(beta)
+    beta[..., : p.prior.kinks] -= np.diff(np.diff(draws.curve / spline.unit) / np.diff(p.knots))
+    curve = draws.curve + spline.unit * beta @ p.bends[1:]
+    return draws._replace(curve=curve, active_knots=kinks, active_arcs=arcs)

@@ -1,10 +1,9 @@
 """The spline as a PyMC model, and its posterior by PyMC's NUTS.
 
-The spike and slab has no discrete variable here. Each knot has a standard exponential `height`,
-and is active by as much as that exceeds log(J/λ). That happens with probability λ/J, and the
-excess is again standard exponential; so is the highest one's lead, which serves if no second knot
-is active. τ is 0 below a quantile. So the density is continuous, any gradient sampler applies, and
-β can be exactly 0.
+The prior has no discrete variable here. A bend is active if its clock rings before a deadline:
+time 1, or the second ring if that is later. Given that, the chance of ringing as early as it did is
+uniform, so minus its logarithm is the exponential coefficient, and is 0 at the deadline. τ is 0
+below a quantile. So the density is continuous, any gradient sampler applies, and β can be 0.
 """
 
 import logging
@@ -15,9 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from riskbounds.estimators.bayes.posterior import TILT, Posterior, Trace
+from riskbounds.estimators.bayes.posterior import Posterior, Trace
+from riskbounds.estimators.bayes.prior import TILT
 from riskbounds.estimators.bayes.spline import Spline
 from riskbounds.estimators.core.inputs import Floats
+
+NEVER = 1e30  # The second ring of a lone clock. Infinity would spoil the gradient.
 
 
 @contextmanager
@@ -58,27 +60,25 @@ def spline_prior(spline: Spline, x: Floats) -> Any:
 
 
 def _coefficients(p: Posterior) -> Any:
-    pm, size = _pymc(), len(p.knots)
-    share = (pm.Uniform("tau_quantile", 0, 1) - p.prior_linear) / (1 - p.prior_linear)
-    tau = pm.Deterministic("tau", p.scale * pm.math.tan(np.pi / 2 * pm.math.maximum(share, 0)))
-    tilt = pm.Normal("tilt", 0, TILT)
-    ends = np.zeros(size)
-    if p.flat_end is not None:
-        ends = np.eye(size)[p.flat_end] * pm.HalfFlat("end_slope")
-    if size == 2:
-        return pm.Deterministic("beta", tau * np.zeros(2) + ends, dims="knot")
-    count = p.most_active ** pm.Uniform("count_quantile", 0, 1)
-    height = pm.Exponential("height", 1, shape=size - 2)
-    second = pm.math.switch(height < height.max(), height, 0).max()
-    excess = pm.math.maximum(height - pm.math.minimum(pm.math.log((size - 2) / count), second), 0)
-    slab = tau * p.slab * pm.math.exp(tilt * np.linspace(-0.5, 0.5, size))
-    beta = slab * pm.math.concatenate([[0.0], excess, [0.0]]) + ends
-    return pm.Deterministic("beta", beta, dims="knot")
+    pm, prior = _pymc(), p.prior
+    share = (pm.Uniform("tau_quantile", 0, 1) - prior.linear) / (1 - prior.linear)
+    tau = pm.Deterministic("tau", prior.scale * pm.math.tan(np.pi / 2 * pm.math.maximum(share, 0)))
+    slab = tau * prior.slab * pm.math.exp(pm.Normal("tilt", 0, TILT) * prior.ranks)
+    beta = [np.zeros(1) if p.flat_end is None else pm.HalfFlat("end_slope")[None]]
+    if prior.kinks:
+        rates = prior.rates(pm.Uniform("rate_quantile", 0, 1, shape=2))
+        clocks = pm.Exponential("clock", 1, shape=len(prior.slab))
+        times = clocks / rates
+        second = pm.math.switch(times > times.min(), times, NEVER).min()
+        deadline = pm.math.maximum(second, 1)
+        sizes = pm.math.log1mexp(-rates * deadline) - pm.math.log1mexp(-clocks)
+        beta.append(slab * pm.math.switch(times < deadline, sizes, 0))
+    return pm.Deterministic("beta", pm.math.concatenate(beta))
 
 
 def _curve(spline: Spline, beta: Any, line: Any) -> Any:
     pm, p = _pymc(), spline.posterior
-    f = pm.math.dot(beta, p.hinges) + pm.math.dot(line, p.lines)
+    f = pm.math.dot(beta, p.bends) + pm.math.dot(line, p.lines)
     return pm.Deterministic("curve", spline.line + spline.unit * f, dims="knot")
 
 

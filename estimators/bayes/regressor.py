@@ -16,7 +16,7 @@ from riskbounds.estimators.core.wording import probability
 
 
 class BayesianConvexSpline(CurveRegressor):
-    """The posterior mean of a convex or concave spline with a spike-and-slab prior on its kinks.
+    """The posterior mean of a convex or concave spline made of a few kinks and smooth arcs.
 
     Weights are relative precisions. The noise may vary with x and be correlated, also within
     `groups`. After one pass over the sorted rows, the cost does not depend on n. If a curve of the

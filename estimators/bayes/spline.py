@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from riskbounds.estimators.bayes.posterior import ROUNDING, Posterior, posterior
+from riskbounds.estimators.bayes.prior import ARC_SLAB, Prior, arc_shapes
 from riskbounds.estimators.convex.fit import ConvexFit
 from riskbounds.estimators.core.controls import Terms
 from riskbounds.estimators.core.inputs import Floats
@@ -16,12 +17,15 @@ FEWEST_INTERVALS = 48
 # A hinge closer than this to an end, in units of the range of x, is lost in rounding.
 MARGIN = 1e-12
 WINDOW = 9
+# The prior has no arcs for a bend of more standard errors than this. An arc and a polygon of
+# several kinks would be modes that chains seldom pass between.
+STRONGEST_FOR_ARCS = 70
 
 
 class Spline(NamedTuple):
     """A posterior with its units: at `knots`, the user's curve is `line` + `unit`·f.
 
-    The noise level is `noise_unit`·σ. With the knots' coefficients at β, those of the
+    The noise level is `noise_unit`·σ. With the bends' coefficients at β, those of the
     controls are expected to change by `unit`·(1, β) @ `drift`.
     """
 
@@ -40,6 +44,7 @@ def build_spline(
     sign: float,
     flat_end: int | None,
     terms: Terms | None,
+    prior_linear: float,
 ) -> Spline:
     """The spline for the sorted rows of `noise`, whose x must vary; `sign` is −1 if concave.
 
@@ -63,14 +68,17 @@ def build_spline(
     signal = np.sqrt(len(x) * max((spread / misfit) ** 2 - 1, 0) / noise.serial.inflation)
     knots = _choose_knots(x, pilot.knots[1:-1], signal)
     places, first = np.unique((knots - origin) / span, return_index=True)
-    most_active = 2 * len(pilot.knots) + 4
     straight = level + height * (intercept + slope * places)
     unit = float(sign * spread * height)
     slab = _crowding(places)
     if len(pilot.knots) - 2 > WINDOW:
         slab *= _steepness(pilot.values / height, (pilot.knots - origin) / span, places, slab)
-    p = posterior(t, z, w, places, slab, most_active, flat_end)
-    drift = np.empty((len(places) + 1, 0))
+    kinks = len(places) - 2
+    arcs = arc_shapes(places) if kinks and signal < STRONGEST_FOR_ARCS else np.empty((0, kinks))
+    slab = np.append(slab[1:-1], np.full(len(arcs), ARC_SLAB))
+    prior = Prior(slab, kinks, 2 * len(pilot.knots) + 4, prior_linear)
+    p = posterior(t, z, w, places, arcs, prior, flat_end)
+    drift = np.empty((len(p.pull) + 1, 0))
     if terms:
         p, drift = _without_controls(p, t, z, w, terms)
 
@@ -96,10 +104,10 @@ def _without_controls(
     cross = Terms.hats(p.knots, t).cross(w, terms)
     along = p.lines @ cross
     root = np.linalg.cholesky(terms.cross(w, terms) - along.T @ along)
-    # z has had its line taken off, as the hinges have.
-    parts = np.linalg.solve(root, np.column_stack([terms.totals(w * z), -(p.hinges @ cross).T]))
-    of_y, of_hinges = parts[:, 0], -parts[:, 1:]
-    gram, pull = p.gram - of_hinges.T @ of_hinges, p.pull - of_y @ of_hinges
+    # z has had its line taken off, as the bends have.
+    parts = np.linalg.solve(root, np.column_stack([terms.totals(w * z), -(p.bends @ cross).T]))
+    of_y, of_bends = parts[:, 0], -parts[:, 1:]
+    gram, pull = p.gram - of_bends.T @ of_bends, p.pull - of_y @ of_bends
     p = p._replace(gram=gram, pull=pull, squares=p.squares - float(of_y @ of_y))
     return p, np.linalg.solve(root.T, parts).T
 

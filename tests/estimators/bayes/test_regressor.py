@@ -67,6 +67,14 @@ def test_a_line_is_probable_only_if_the_data_are_straight():
     assert fit().noise_level_ == pytest.approx(np.std(NOISE / 2), rel=0.1)
 
 
+def test_a_parabola_is_told_from_a_kink():
+    smooth, kinked = (
+        fit(y=y + NOISE / 4).band_.draws for y in ((X / 20 - 2) ** 2, abs(X / 10 - 4))
+    )
+    assert np.mean(smooth.active_arcs > 0) > 0.5 > np.mean(kinked.active_arcs > 0)
+    assert np.median(kinked.active_knots) == 1
+
+
 def test_two_values_of_x_give_students_interval():
     x, y = np.repeat([1.0, 3.0], 4), NOISE[:8]
     model = fit(x, y, draws=20_000)

@@ -11,19 +11,40 @@ from riskbounds.estimators import BayesianConvexSpline
 from riskbounds.estimators.bayes import fit as bayes_fit
 from riskbounds.estimators.bayes.diagnostics import diagnose
 from riskbounds.estimators.bayes.gibbs import Gibbs
-from riskbounds.estimators.bayes.posterior import SCALE, TILT, posterior
+from riskbounds.estimators.bayes.posterior import posterior
+from riskbounds.estimators.bayes.prior import (
+    ARC_CUT_OFF,
+    ARC_MEDIAN,
+    KINK_MEDIAN,
+    SCALE,
+    TILT,
+    Prior,
+    arc_shapes,
+)
 from riskbounds.estimators.bayes.pymc import Nuts, quiet
 
 # Ties, and more knots than distinct x, so that the Gram matrix is singular.
 X = np.repeat([0, 0.1, 0.15, 0.4, 0.5, 0.55, 0.9, 1], 2)
 W = np.linspace(0.5, 1.5, len(X))
 KNOTS = np.linspace(0, 1, 14) ** 1.3
-SLAB = np.linspace(2, 0.5, len(KNOTS))
-MOST_ACTIVE, PRIOR_FREEDOM, PRIOR_SQUARES = 8.0, 6, 0.5
+ARCS = arc_shapes(KNOTS)[::8]
+PRIOR = Prior(np.linspace(2, 0.5, 12 + 8), kinks=12, cut_off=8.0)
+PRIOR_FREEDOM, PRIOR_SQUARES = 6, 0.5
 
 
-def hinges(x):
-    return np.maximum(x[:, None] - KNOTS, 0)
+def bends(x):
+    hinges = np.maximum(x[:, None] - KNOTS[1:-1], 0)
+    return np.hstack([hinges, hinges @ ARCS.T])
+
+
+def active_by_the_definition(rng, size):
+    """Which kinks and arcs a bent curve has."""
+    clocks = []
+    for count, median, cut_off in (12, KINK_MEDIAN, 8), (8, ARC_MEDIAN, ARC_CUT_OFF):
+        odds = 1 / (1 / rng.uniform(0, cut_off / (median + cut_off), (size, 1)) - 1)
+        clocks.append(rng.exponential(count / (median * odds), (size, count)))
+    times = np.hstack(clocks)
+    return (times < 1) | (times == times.min(axis=1, keepdims=True))
 
 
 def line_through(y, at, degree=1):
@@ -32,25 +53,23 @@ def line_through(y, at, degree=1):
 
 def ranks(rng, scale):
     """Draw everything from the prior, and rank it among 9 draws of the sampler."""
-    on = rng.random(12) < stats.loguniform.rvs(1, MOST_ACTIVE, random_state=rng) / 12
-    on[rng.integers(12)] |= not on.any()
-    on &= rng.random() < 0.5
+    on = active_by_the_definition(rng, 1)[0] & (rng.random() < 0.5)
     tau, tilt = SCALE * abs(rng.standard_cauchy()), rng.normal(0, TILT)
-    beta = rng.exponential(tau * SLAB * np.exp(tilt * np.linspace(-0.5, 0.5, len(KNOTS))))
-    beta *= np.pad(on, 1)
+    tilted = np.exp(tilt * np.append(np.arange(1, 13) / 13 - 0.5, np.zeros(8)))
+    beta = on * rng.exponential(tau * PRIOR.slab * tilted)
     sigma = np.sqrt(PRIOR_SQUARES / rng.chisquare(PRIOR_FREEDOM))
-    y = hinges(X) @ beta + sigma * rng.standard_normal(len(X)) / np.sqrt(W)
+    y = bends(X) @ beta + sigma * rng.standard_normal(len(X)) / np.sqrt(W)
 
-    p = posterior(X, y, W, KNOTS, SLAB, MOST_ACTIVE)
+    p = posterior(X, y, W, KNOTS, ARCS, PRIOR._replace(scale=scale))
     # An inverse-gamma prior on σ² acts as so many more residuals.
-    p = p._replace(squares=p.squares + PRIOR_SQUARES, dof=p.dof + PRIOR_FREEDOM, scale=scale)
+    p = p._replace(squares=p.squares + PRIOR_SQUARES, dof=p.dof + PRIOR_FREEDOM)
     chain = Gibbs(p, 1, rng)
     chain.sample(1, 150)
     trace = chain.sample(9, 40)
     curves = p.curves(trace)[0] + line_through(y, KNOTS)
-    active = np.count_nonzero(trace.beta[0], axis=1) + rng.random(9)
-    drawn = np.column_stack([curves[:, ::4], trace.sigma[0], trace.tau[0], trace.tilt[0], active])
-    true = [*(hinges(KNOTS) @ beta)[::4], sigma, tau, tilt, np.count_nonzero(beta) + rng.random()]
+    counts = np.transpose(PRIOR.counts(trace.beta[0, :, 1:])) + rng.random((9, 2))
+    drawn = np.column_stack([curves[:, ::4], trace.sigma[0], trace.tau[0], trace.tilt[0], counts])
+    true = [*(bends(KNOTS) @ beta)[::4], sigma, tau, tilt, *(PRIOR.counts(beta) + rng.random(2))]
     return np.sum(drawn < true, axis=0)
 
 
@@ -69,16 +88,19 @@ def test_calibration_rejects_a_sampler_with_the_wrong_prior():
     assert calibration_p_value(500, scale=2 * SCALE) < 0.001
 
 
-@pytest.mark.parametrize("prior_linear", [0.5, 0.1])
-def test_with_no_data_the_number_of_knots_follows_its_prior(prior_linear):
-    p = posterior(X, np.sin(9 * X), W, KNOTS, SLAB, MOST_ACTIVE)
-    p = p._replace(gram=0 * p.gram, pull=0 * p.pull, prior_linear=prior_linear)
-    active = np.count_nonzero(Gibbs(p, 4, np.random.default_rng(0)).sample(5000, 20).beta, axis=-1)
-    counts = stats.loguniform.ppf(np.linspace(0, 1, 20_001)[1::2], 1, MOST_ACTIVE)
-    bent = stats.binom.pmf(np.arange(13), 12, counts[:, None] / 12).mean(axis=0)
-    expected = np.append(prior_linear, (1 - prior_linear) * np.append(bent[:2].sum(), bent[2:]))
-    found = np.bincount(active.ravel(), minlength=13) / active.size
-    assert np.all(abs(found - expected) < 5 * np.sqrt(expected / active.size))
+@pytest.mark.parametrize("linear", [0.5, 0.1])
+def test_with_no_data_the_numbers_of_kinks_and_arcs_follow_their_prior(linear):
+    prior, rng = PRIOR._replace(linear=linear), np.random.default_rng(0)
+    p = posterior(X, np.sin(9 * X), W, KNOTS, ARCS, prior)
+    chains = Gibbs(p._replace(gram=0 * p.gram, pull=0 * p.pull), 4, rng)
+    defined = active_by_the_definition(rng, 10_000) & (rng.random((10_000, 1)) > linear)
+
+    def tally(beta):
+        kinks, arcs = np.minimum(prior.counts(beta), 3)
+        return np.bincount((4 * kinks + arcs).ravel())
+
+    for drawn in chains.sample(2500, 20).beta[..., 1:], prior.draw(10_000, rng):
+        assert stats.chi2_contingency([tally(drawn), tally(defined)]).pvalue > 1e-4
 
 
 @pytest.mark.parametrize(("end", "tilt"), [(0, 0.3), (-1, -0.3), (0, -0.3)])
@@ -86,21 +108,21 @@ def test_a_monotone_posterior_is_the_free_one_less_the_draws_that_turn(end, tilt
     y, rng = (X - 0.5) ** 2 + tilt * X + 0.3 * np.sin(np.arange(16) ** 2), np.random.default_rng(0)
     found = []
     for flat_end, degree, draws in (None, 1, 25_000), (end, 0, 2500):
-        p = posterior(X, y, W, KNOTS, SLAB, MOST_ACTIVE, flat_end)
+        p = posterior(X, y, W, KNOTS, ARCS, PRIOR, flat_end)
         trace = Gibbs(p, 4, rng).sample(draws, 4)
         curves = p.curves(trace) + line_through(y, KNOTS, degree)
         rising = np.diff(curves)[..., end] * (1 if end == 0 else -1) >= 0
         assert rising.all() == (flat_end is not None)
-        kept = np.dstack([curves[..., ::4], trace.sigma, trace.active == 0])[rising]
+        kept = np.dstack([curves[..., ::4], trace.sigma, ~trace.beta[..., 1:].any(axis=-1)])[rising]
         found.append([part.mean(axis=0) for part in np.array_split(kept, 40)])
     assert stats.ttest_ind(*found, equal_var=False).pvalue.min() > 1e-4
 
 
 def test_the_sufficient_statistics_give_the_residual_sum_of_squares():
     rng = np.random.default_rng(0)
-    y, beta = rng.standard_normal(len(X)), np.pad(rng.random(len(KNOTS) - 2), 1)
-    p = posterior(X, y, W, KNOTS, SLAB, MOST_ACTIVE)
-    rest = y - hinges(X) @ beta
+    y, beta = rng.standard_normal(len(X)), np.append(0, rng.random(len(PRIOR.slab)))
+    p = posterior(X, y, W, KNOTS, ARCS, PRIOR)
+    rest = y - bends(X) @ beta[1:]
     direct = W @ (rest - line_through(rest, X)) ** 2
     assert p.squares - 2 * p.pull @ beta + beta @ p.gram @ beta == pytest.approx(direct, rel=1e-10)
 
@@ -148,7 +170,7 @@ nuts = BayesianConvexSpline("concave", "pymc", random_state=0, **options).fit(x,
 found = []
 for data in (gibbs.idata_, nuts.idata_):
     curve, sigma = data.posterior["curve"].values, data.posterior["sigma"].values
-    straight = data.sample_stats["active_knots"].values == 0
+    straight = (data.sample_stats["active_knots"] + data.sample_stats["active_arcs"]).values == 0
     found.append(np.dstack([curve, sigma, straight]))
 np.savez(sys.argv[1], *found, knots=nuts.knots_)
 """
@@ -182,7 +204,7 @@ def test_pymc_has_the_same_prior_and_samples_monotone_curves():
         model = fit.pymc_model()
         free = pymc.do(model, {"end_slope": 0.0})["beta"]
         theirs = pymc.draw(free, 2000, random_seed=0, mode="FAST_COMPILE")
-    ours = spline.posterior.prior_draws(2000, rng)
+    ours = spline.posterior.prior.draw(2000, rng)
     for statistic in (np.count_nonzero, np.sum):
         assert stats.ks_2samp(statistic(ours, axis=1), statistic(theirs, axis=1)).pvalue > 0.001
     curves = spline.posterior.curves(Nuts(spline, 1, rng, 1).sample(20, 1))
@@ -199,8 +221,8 @@ def test_the_prior_joins_a_users_own_pymc_model():
             at_x = fit.pymc_curve(x)
         values = {model["line"]: np.array([1.0, 2.0]), model["tau_quantile"]: 0.8}
         values[model["tilt"]] = 0.0
-        values[model["count_quantile"]] = 0.9
-        values[model["height"]] = np.linspace(5, 0, len(fit.knots_) - 2)
+        values[model["rate_quantile"]] = np.array([0.9, 0.9])
+        values[model["clock"]] = np.linspace(0.01, 1, len(fit.band_.spline.posterior.prior.slab))
         curve, found = (v.eval(values, mode="FAST_COMPILE") for v in (model["curve"], at_x))
     assert found == pytest.approx(np.interp(x, fit.knots_, curve))
     bends = np.diff(np.diff(curve) / np.diff(fit.knots_))

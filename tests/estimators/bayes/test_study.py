@@ -110,7 +110,6 @@ def test_the_band_covers_and_the_spline_beats_least_squares_on_every_truth(studi
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(strict=True, reason="at a kink with 100 rows the ratio is 0.79 to 0.80")
 def test_the_risk_meets_its_targets_on_every_truth(studies):
     typical = np.exp(np.mean([np.log(study.ratio) for study in studies.values()]))
     spread = np.linalg.norm([study.ratio_se / study.ratio for study in studies.values()])

@@ -164,16 +164,16 @@ ladder = Claim(
 SUMMARIES = ("f at the left end", "f in the middle", "f at the right end", "P(straight line)")
 
 
-def _summaries(curves: Array, active: Any) -> Array:
-    return np.column_stack([curves[:, [0, curves.shape[1] // 2, -1]], active == 0])
+def _summaries(curves: Array, straight: Any) -> Array:
+    return np.column_stack([curves[:, [0, curves.shape[1] // 2, -1]], straight])
 
 
 def _weighted_prior(spline: "Spline", rng: np.random.Generator, size: int = 5000) -> Array:
     """The posterior summaries with no Markov chain: draws of the prior, weighted by the data."""
     p = spline.posterior
-    beta = p.prior_draws(size, rng)
+    beta = np.pad(p.prior.draw(size, rng), ((0, 0), (1, 0)))
     rss = p.squares + np.sum(beta * (beta @ p.gram - 2 * p.pull), axis=1)
-    values = _summaries(spline.line + spline.unit * beta @ p.hinges, np.count_nonzero(beta, axis=1))
+    values = _summaries(spline.line + spline.unit * beta @ p.bends, ~beta.any(axis=1))
     means: Array = np.average(values, axis=0, weights=(rss / p.squares) ** (-p.dof / 2))
     return means
 
@@ -191,7 +191,7 @@ def _agree(claim: Claim, context: Context) -> Study:
         draws = 10_000 if sampler == "gibbs" else 1000
         fit = fit_spline(prepare(x, y), sampler=sampler, draws=draws, random_state=rng)
         spline, drawn = fit.sampled("The posterior")
-        values = _summaries(drawn.curve.reshape(-1, len(fit.knots)), drawn.active_knots.ravel())
+        values = _summaries(drawn.curve.reshape(-1, len(fit.knots)), drawn.straight.ravel())
         found[sampler] = Moments.of(values.reshape(BATCHES, -1, len(SUMMARIES)).mean(axis=1))
     found["the weighted prior"] = Moments.of([_weighted_prior(spline, rng) for _ in range(BATCHES)])
     gibbs = found.pop("gibbs")
