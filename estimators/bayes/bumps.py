@@ -99,11 +99,11 @@ def _lines(
         inverse = 1 / (work[p, p] + work[p, ridge])
         for q in range(p + one, ridge):
             work[p, q] *= inverse
-        for i in range(size):
-            if i != p:
-                factor = work[i, p]
+        for row in range(size):
+            if row != p:
+                factor = work[row, p]
                 for q in range(p + one, ridge):
-                    work[i, q] -= factor * work[p, q]
+                    work[row, q] -= factor * work[p, q]
     old_old, old_new, new_new = work[old, old], work[old, new], work[new, new]
     was = will = (0.0, np.inf)
     for p in range(old):  # The ridge chose the shares, but is no part of the density.
