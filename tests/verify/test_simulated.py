@@ -153,7 +153,7 @@ def test_a_true_simulated_claim_is_refuted_in_at_most_one_of_twenty_seeds():
     claims = [claim for claim in select().claims if isinstance(claim.check, Simulated)]
     true = [claim for claim in claims if not claim.repair]
     refuted = {
-        seed: [c.id for c in true if c.check(c, Context(seed=seed)).verdict == "refuted"]
+        seed: [c.id for c in true if c.check(c, Context(seed=seed, jobs=2)).verdict == "refuted"]
         for seed in range(1, 21)
     }
     assert sum(map(bool, refuted.values())) <= 1, refuted
