@@ -175,7 +175,8 @@ def _serial(pilot: Pilot, precision: Floats) -> Serial:
         kept = max(spent - float(leverage[followed].sum()), 1.0)
         return Series(np.delete(root * residuals, followed), kept * (1 + pilot.search / spent))
 
-    return fit_serial(series(*pilot.shaped), series(pilot.residuals, pilot.leverage))
+    shaped = series(*pilot.shaped)
+    return fit_serial(shaped, series(pilot.residuals, pilot.leverage) if pilot.added else shaped)
 
 
 @vector_kernel

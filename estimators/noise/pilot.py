@@ -25,14 +25,15 @@ PRICE, WAVE_PRICE = 2.5, 2.5
 class Pilot(NamedTuple):
     """At each distinct x, the residual and the leverage.
 
-    `shaped` holds both for the convex or concave fit, before knots were added. `search` is the
-    degrees of freedom that choosing the knots cost beyond their number, and `correlation` is that
-    of neighbouring residuals.
+    `shaped` holds both for the convex or concave fit, before so many knots were `added`. `search`
+    is the degrees of freedom that choosing the knots cost beyond their number, and `correlation`
+    is that of neighbouring residuals.
     """
 
     residuals: Floats
     leverage: Floats
     shaped: Floats
+    added: int
     search: float
     correlation: float
 
@@ -50,7 +51,7 @@ def fit_pilot(design: Design, rows: int, scatter: float, units: int) -> Pilot:
     x, y, w = design[:3]
     points = len(x)
     if points == 1:
-        return Pilot(np.zeros(1), np.ones(1), np.array([[0.0], [1.0]]), 0.0, 0.0)
+        return Pilot(np.zeros(1), np.ones(1), np.array([[0.0], [1.0]]), 0, 0.0, 0.0)
     serial = points >= FEWEST_POINTS
     # Where tied rows may share their noise, only the distinct x count as evidence.
     count, scatter = (points, 0.0) if serial else (rows, scatter)
@@ -79,7 +80,9 @@ def fit_pilot(design: Design, rows: int, scatter: float, units: int) -> Pilot:
     residuals, leverage = first if best is shaped else misses(best)
     # Choosing a corner's place costs about half a degree of freedom more than its value does.
     search = min(len(corners) - 2, points - len(best.knots)) / 2
-    return Pilot(residuals, leverage, first, search, best.correlation)
+    return Pilot(
+        residuals, leverage, first, len(best.knots) - len(corners), search, best.correlation
+    )
 
 
 @vector_kernel
