@@ -143,6 +143,7 @@ def posterior_table(spline: SplineFit, sampler: str) -> list[Exhibit]:
     rows: list[list[Any]] = [
         ["Probability of a straight line", odds if len(spline.knots) > 2 else None],
         ["Noise level", float(f"{spline.noise_level:.3g}")],
+        ["Smooth arcs (median)", int(np.median(draws.active_arcs))],
         ["Kinks (median)", int(np.median(draws.active_knots))],
         ["Places for a kink", len(spline.knots) - 2],
         ["Sampler", "Gibbs" if sampler == "gibbs" else "PyMC's NUTS"],
