@@ -1,6 +1,5 @@
 """The `riskbounds` command. Each subcommand is the `command` of `cli/<name>.py`."""
 
-import gc
 import logging
 import os
 import sys
@@ -87,8 +86,6 @@ class Commands(click.Group):
                 descriptor = os.open(os.devnull, os.O_RDWR)
                 os.set_inheritable(descriptor, True)
                 setattr(sys, name, os.fdopen(descriptor, mode))
-        # Imports and compiling make many objects that last, and little garbage.
-        gc.set_threshold(50_000)
         return super().main(*args, **kwargs)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
