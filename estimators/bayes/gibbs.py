@@ -206,13 +206,13 @@ def _anchor(
 
     The choice is the same for the move and its reverse. Adjacent kinks mix what the data fix, and
     distant ones what the prior fixes. An anchor with little to spare blocks a move, so any may be
-    left out.
+    left out. That includes the end slope, which data that slope the wrong way press against 0.
     """
     centre, width = old if new == NONE or (old != NONE and rng.random() < 0.5) else new, 1
     if not 0 < centre < first_arc:
         centre, width = int(rng.random() * first_arc), int(rng.random() * (WIDEST + 1))
     moved[0] = 0
-    count = int(monotone and old != 0)
+    count = int(monotone and old != 0 and rng.random() < 0.5)
     # Places are counted as if the old bend were gone.
     arcs_from = _below(active, first_arc)
     kinks = arcs_from - 1 - (0 < old < first_arc)

@@ -118,6 +118,13 @@ def test_a_monotone_posterior_is_the_free_one_less_the_draws_that_turn(end, tilt
     assert stats.ttest_ind(*found, equal_var=False).pvalue.min() > 1e-4
 
 
+def test_the_chains_mix_where_the_data_press_the_end_slope_against_zero():
+    x = np.linspace(0, 1, 30_000)
+    y = 4 * (x - 0.3) ** 2 + 0.3 * np.random.default_rng(0).standard_normal(len(x))
+    fit = BayesianConvexSpline(monotone="increasing", random_state=0).fit(x, y)
+    assert fit.diagnostics_["thinning"] <= 24
+
+
 def test_the_sufficient_statistics_give_the_residual_sum_of_squares():
     rng = np.random.default_rng(0)
     y, beta = rng.standard_normal(len(X)), np.append(0, rng.random(len(PRIOR.slab)))
