@@ -1,10 +1,11 @@
 """One self-contained HTML page for any result."""
 
+import re
 from itertools import count
 from typing import Any
 
 import jinja2
-from markupsafe import escape
+from markupsafe import Markup, escape
 
 from riskbounds.reports.cells import fits_a_phone, numeric_columns, table_text
 from riskbounds.reports.figures import draw
@@ -48,7 +49,7 @@ def page(result: Result) -> str:
     environment.filters |= {
         "option": _option,
         "plain": one_line,
-        **dict.fromkeys(["prose", "linked"], lambda text: escape(one_line(text))),
+        **dict.fromkeys(["prose", "linked"], _literal),
     }
     if isinstance(result, SimulateResult) and (result.bounds or result.known_bounds):
         from riskbounds.reports.maths import formula
@@ -81,6 +82,12 @@ def page(result: Result) -> str:
         witness=findings.witness,
     )
     return visible(html)
+
+
+def _literal(text: str) -> Markup:
+    """HTML for plain text, in which a date does not break at its hyphens."""
+    date = r"\b\d{4}(?:-\d\d){1,2}"
+    return Markup(re.sub(date, r'<span class="whole">\g<0></span>', str(escape(one_line(text)))))
 
 
 def _option(value: Any) -> str:

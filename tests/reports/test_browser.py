@@ -165,6 +165,18 @@ def test_no_column_of_a_leading_table_is_off_a_phones_screen(visit, saved):
     assert max(tab.locator(".stacks td").evaluate_all(edges)) <= 360
 
 
+def test_a_date_in_a_table_stays_on_one_line_of_a_phone(visit):
+    columns = ["Day", "Fitted concentration", "Next slope, concentration per day"]
+    table = Table("Knots", columns, [["2019-01-05", -1234.5678, -1.2345e-05]])
+    tab = visit(replace(fit(Sample(x=np.arange(9.0), y=np.cos(np.arange(9))))[0], exhibits=[table]))
+    lines = """cell => {
+        const range = document.createRange();
+        range.selectNodeContents(cell);
+        return new Set([...range.getClientRects()].map(box => box.top)).size;
+    }"""
+    assert tab.locator("td", has_text="2019-01-05").evaluate(lines) == 1
+
+
 @pytest.fixture(scope="module")
 def parabola():
     """y = x² ± 0.1 at the whole numbers to 50."""
