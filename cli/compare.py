@@ -54,6 +54,8 @@ def command(
     TABLE is CSV, TSV, a workbook or Parquet; - reads standard input. Both curves and their bands
     are saved as curves.csv, and the posterior draws as draws.nc, for arviz.from_netcdf.
     """
+    from threadpoolctl import threadpool_limits
+
     from riskbounds.cli.output.run import csv_file, kernels_for, output, progress
     from riskbounds.cli.tables.places import read_places
     from riskbounds.cli.tables.read import read_sample
@@ -66,7 +68,8 @@ def command(
         chosen = table.as_options() | sample.as_options(weight, groups)
         places = read_places(at, sample, table)
         cells = WORK * len(sample.x) * (1 + len(sample.controls))
-        with kernels_for(cells), progress("Fitting") as advance:
+        # The folds are the jobs. Threads of BLAS would only compete with them for the cores.
+        with threadpool_limits(1), kernels_for(cells), progress("Fitting") as advance:
             result, columns, spline = compare(
                 sample, shape, sampler, seed, jobs, chosen, advance, True, places, monotone
             )
