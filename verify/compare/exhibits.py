@@ -9,7 +9,8 @@ from riskbounds.estimators.bayes.draws import SplineFit
 from riskbounds.estimators.bayes.fit import CHAINS, LARGEST_R_HAT, LEAST_SIZE
 from riskbounds.estimators.core.wording import probability
 from riskbounds.verify.engine.moments import Array, Measured
-from riskbounds.verify.records import Exhibit, Figure, Series, Table
+from riskbounds.verify.fit.answers import interval_cells
+from riskbounds.verify.records import Exhibit, Figure, Interval, Series, Table
 from riskbounds.verify.sample import Sample
 
 NAMES = {"lse": "Least squares", "bayes": "Bayesian spline", "line": "Straight line"}
@@ -67,34 +68,42 @@ def both_fits(sample: Sample, curves: Curves) -> Figure:
     return sample.placed(figure)
 
 
-def error_table(
+def error_tables(
     errors: dict[str, Measured],
     over_line: dict[str, Measured],
     gap: Measured,
     unit: str,
     sampler: str,
 ) -> list[Exhibit]:
+    """Each fit's error, and the intervals by which the conclusion ranks them."""
     if math.isnan(gap.value):
         return []
+
+    def interval(of: Measured) -> list[Any]:
+        margin = of.margin(0.05)
+        return interval_cells(Interval(of.value, of.value - margin, of.value + margin))
+
     return [
         Table(
             "Cross-validated error",
-            ["Fit", "Mean squared error", "Minus the line's", "Minus least squares'"],
-            [
-                [
-                    label,
-                    errors[name].record(),
-                    over_line[name].record() if name in over_line else None,
-                    gap.record() if name == "bayes" else None,
-                ]
-                for name, label in NAMES.items()
-            ],
-            f"Each {unit} is predicted by fits that did not see it. ± is one standard error, and "
-            f"differences are paired by {unit}."
-            + " The folds use the Gibbs sampler, for the same posterior."
-            * (sampler != "gibbs"),
+            ["Fit", "Mean squared error"],
+            [[label, errors[name].record()] for name, label in NAMES.items()],
+            f"Each {unit} is predicted by fits that did not see it. ± is one standard error."
+            + " The folds use the Gibbs sampler, for the same posterior." * (sampler != "gibbs"),
             headline=True,
-        )
+        ),
+        Table(
+            "Differences in error, with 95% intervals",
+            ["", "Difference", "Low", "High"],
+            [
+                ["Spline minus least squares", *interval(gap)],
+                ["Spline minus line", *interval(over_line["bayes"])],
+                ["Least squares minus line", *interval(over_line["lse"])],
+            ],
+            f"A difference counts if its interval leaves out 0. Errors are paired by {unit}. "
+            "Squared errors are skewed, so the intervals are wider than Student's.",
+            headline=True,
+        ),
     ]
 
 

@@ -103,7 +103,7 @@ def compare(
         notes=notes,
         exhibits=[
             exhibits.both_fits(shown, curves),
-            *exhibits.error_table(*errors[:4], sampler),
+            *exhibits.error_tables(*errors[:4], sampler),
             *answers.tables(sample, readings),
             *exhibits.disagreement(sample, curves),
             remarks.residual_figure(shown, lse.fit, curves.x, "least squares"),

@@ -116,7 +116,7 @@ def notes(sample: Sample, reading: Reading, shape: str, name: str, trusted: bool
     return found
 
 
-def _cells(interval: Interval) -> list[Any]:
+def interval_cells(interval: Interval) -> list[Any]:
     """To the second digit of half the interval's width. The record keeps every digit."""
     estimate, low, high = interval.estimate, interval.low, interval.high
     if estimate is None or low is None or high is None or not high / 2 > low / 2:
@@ -132,7 +132,7 @@ def tables(sample: Sample, readings: Mapping[str, Reading]) -> list[Table]:
 
     if first.controls:
         rows = [
-            [term, *[name] * named, *_cells(reading.controls[term])]
+            [term, *[name] * named, *interval_cells(reading.controls[term])]
             for term in list(first.controls)[:MOST_TERMS]
             for name, reading in readings.items()
         ]
@@ -146,7 +146,11 @@ def tables(sample: Sample, readings: Mapping[str, Reading]) -> list[Table]:
     caption = "With 95% intervals. Beyond the data they assume that the end piece continues."
     for part, heading in [("curve", sample.y_name), ("slope", sample.slope_name.capitalize())]:
         rows = [
-            [point.x, *[name] * named, *_cells(point.curve if part == "curve" else point.slope)]
+            [
+                point.x,
+                *[name] * named,
+                *interval_cells(point.curve if part == "curve" else point.slope),
+            ]
             for points in zip(*(reading.at for reading in readings.values()), strict=True)
             for name, point in zip(readings, points, strict=True)
         ]
