@@ -20,7 +20,7 @@ from timing import Ratio, once, seconds, show
 
 RISKBOUNDS = Path(sys.executable).with_name("riskbounds")
 ENGEL = Path(__file__).parents[1] / "examples" / "engel.csv"
-FIRST_RUNS = [("fit", 235), ("fit", 5000), ("fit", 10**5), ("fit", 10**6), ("compare", 235)]
+FIRST_RUNS = [*(("fit", rows) for rows in (235, 5000, 20_000, 10**5, 10**6)), ("compare", 235)]
 
 
 def measure() -> Iterator[Ratio]:

@@ -67,9 +67,9 @@ def command(
         sample = read_sample(table, x, y, weight, groups, controls)
         chosen = table.as_options() | sample.as_options(weight, groups)
         places = read_places(at, sample, table)
-        cells = WORK * len(sample.x) * (1 + len(sample.controls))
+        fits = WORK * (1 + len(sample.controls))
         # The folds are the jobs. Threads of BLAS would only compete with them for the cores.
-        with threadpool_limits(1), kernels_for(cells), progress("Fitting") as advance:
+        with threadpool_limits(1), kernels_for(len(sample.x), fits), progress("Fitting") as advance:
             result, columns, spline = compare(
                 sample, shape, sampler, seed, jobs, chosen, advance, True, places, monotone
             )

@@ -50,6 +50,6 @@ def command(
         sample = read_sample(table, x, y, weight, groups, controls)
         chosen = table.as_options() | sample.as_options(weight, groups)
         places = read_places(at, sample, table)
-        with kernels_for(len(sample.x) * (1 + len(sample.controls))):
+        with kernels_for(len(sample.x), 1 + len(sample.controls)):
             result, computed = fit(sample, shape, monotone, chosen, command_line=True, at=places)
         run.save(result, {FITTED: csv_file(sample.columns(**computed))})

@@ -17,7 +17,6 @@ from contextlib import (
     AbstractContextManager,
     ExitStack,
     contextmanager,
-    nullcontext,
     redirect_stdout,
 )
 from functools import partial
@@ -36,6 +35,7 @@ from riskbounds.verify.records import Result, decode, encode
 
 CHECKPOINT = ".riskbounds-checkpoint"
 FEW_CELLS = 10_000  # Plain Python fits so many in about a second.
+FEW_KNOTS = 64  # It adds and drops so many in some hundredths of one.
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
@@ -162,11 +162,11 @@ def _stdout_to_stderr() -> Iterator[None]:
         os.close(saved)
 
 
-def kernels_for(cells: int) -> AbstractContextManager[None]:
-    """Compile only if fitting so many values of x and the controls would pay for it."""
+def kernels_for(rows: int, fits: int) -> AbstractContextManager[None]:
+    """Compile only what pays, for about the work of so many plain fits to so many rows."""
     from riskbounds.estimators.core.jit import interpreted
 
-    return interpreted() if cells <= FEW_CELLS else nullcontext()
+    return interpreted() if rows * fits <= FEW_CELLS else interpreted(FEW_KNOTS / fits)
 
 
 def announce_compiling() -> Callable[[], None]:

@@ -10,7 +10,7 @@ import numpy as np
 from riskbounds.estimators.convex.blocks import best_knots, block_table, fill_moments
 from riskbounds.estimators.convex.hats import add, load, solve_hats, store, widen
 from riskbounds.estimators.core.inputs import Floats, Indices
-from riskbounds.estimators.core.jit import kernel, variable
+from riskbounds.estimators.core.jit import kernel, knot_kernel, variable
 
 # The data must lie this far below the fit, on average under a hat, to earn a knot. At the end
 # the fit is then within a small multiple of it from the exact one, whatever n is.
@@ -18,7 +18,7 @@ ROUNDING = 4e-15
 MOST_PASSES = 2000
 
 
-@kernel
+@knot_kernel
 def support_reduction(
     x: Floats, y: Floats, w: Floats, increasing: bool, knots: Indices
 ) -> tuple[Indices, Floats]:
@@ -72,7 +72,7 @@ def _same_fit(old_knots: Indices, old_values: Floats, knots: Indices, values: Fl
     return True
 
 
-@kernel
+@knot_kernel
 def _add_knots(
     x: Floats, knots: Indices, table: Floats, values: Floats, new: Indices
 ) -> tuple[Indices, Floats, Floats]:
@@ -112,7 +112,7 @@ def _bend(values: Floats, k: int, before: float, after: float) -> float:
     return float(rise - ROUNDING / 4 * (before + after))
 
 
-@kernel
+@knot_kernel
 def drop_knots(
     x: Floats,
     y: Floats,

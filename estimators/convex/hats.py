@@ -8,7 +8,7 @@ Only differences of x enter, so timestamps lose no digits, and the first three n
 import numpy as np
 
 from riskbounds.estimators.core.inputs import Floats, Indices
-from riskbounds.estimators.core.jit import kernel, vector_kernel
+from riskbounds.estimators.core.jit import kernel, knot_kernel, vector_kernel
 
 Moments = tuple[float, float, float, float, float]
 # Columns of a table of moments. Blocks have one more: see `block_table`.
@@ -65,7 +65,7 @@ def store(table: Floats, k: int, moments: Moments) -> None:
     table[k, PP], table[k, PQ], table[k, QQ], table[k, PY], table[k, QY] = moments
 
 
-@kernel
+@knot_kernel
 def solve_hats(
     y: Floats, w: Floats, knots: Indices, table: Floats, flat: bool, values: Floats, work: Floats
 ) -> None:

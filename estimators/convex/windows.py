@@ -14,6 +14,7 @@ from riskbounds.estimators.core.jit import kernel
 
 # Data that rise further than this above a chord are noisy, and their hull is no help.
 QUIET = 1e-5
+GLANCE = 16  # So many points mostly show that, and are too few to need compiled code.
 # Both count corners of the hull.
 WINDOW, OVERLAP = 1024, 64
 
@@ -22,7 +23,9 @@ Curve = tuple[Indices, Floats]
 
 def active_set(x: Floats, y: Floats, w: Floats, increasing: bool) -> Curve:
     """The knots, as indices, and the values there, of the fit to two or more points."""
-    corners, convex = _lower_hull(x, y)
+    corners, convex = _lower_hull(x[:GLANCE], y[:GLANCE])
+    if len(corners):
+        corners, convex = _lower_hull(x, y)
     if len(corners):
         fall = y[0] - y[corners].min() if increasing else 0.0
         if convex and fall == 0:

@@ -1,5 +1,6 @@
 """The one way that kernels are compiled."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, wraps
@@ -15,7 +16,7 @@ Number = TypeVar("Number", int, bool)
 
 # The sampler takes many steps however few the rows, so compiling it always pays.
 ALWAYS_COMPILED = "riskbounds.estimators.bayes."
-_interpreting = False
+_longest: float | None = None
 
 
 def kernel(function: F) -> F:
@@ -28,22 +29,36 @@ def vector_kernel(function: F) -> F:
     return _compile(function, fastmath={"reassoc", "contract", "nsz"})
 
 
-@contextmanager
-def interpreted() -> Iterator[None]:
-    """Run the kernels that pass over rows as plain Python, in every thread of this process.
+def knot_kernel(function: F) -> F:
+    """A kernel whose own loops run over its argument `knots`, however long the others are."""
+    place = function.__code__.co_varnames.index("knots")
+    return _compile(function, fastmath=False, looped=slice(place, place + 1))
 
-    On a few rows that takes about as long as loading them, and far less than compiling them.
+
+@contextmanager
+def interpreted(longest: float = math.inf) -> Iterator[None]:
+    """Run kernels as plain Python on arrays up to this length, in every thread of this process.
+
+    On short arrays that takes about as long as loading them, and far less than compiling them.
     """
-    global _interpreting
-    before, _interpreting = _interpreting, True
+    global _longest
+    before, _longest = _longest, longest
     try:
         with np.errstate(all="ignore"):
             yield
     finally:
-        _interpreting = before
+        _longest = before
 
 
-def _compile(function: F, fastmath: bool | set[str]) -> F:
+def _short(args: tuple[Any, ...], longest: float) -> bool:
+    if longest < math.inf:
+        for arg in args:
+            if isinstance(arg, np.ndarray) and len(arg) > longest:
+                return False
+    return True
+
+
+def _compile(function: F, fastmath: bool | set[str], looped: slice = slice(None)) -> F:
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
     options: dict[str, Any] = {"error_model": "numpy", "fastmath": fastmath}
@@ -55,7 +70,8 @@ def _compile(function: F, fastmath: bool | set[str]) -> F:
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        return (plain if _interpreting else outer)(*args, **kwargs)
+        short = _longest is not None and _short(args[looped], _longest)
+        return (plain if short else outer)(*args, **kwargs)
 
     # numba takes `call` for `inner`, which it refers to only weakly.
     vars(call).update(inner=inner, _numba_type_=inner._numba_type_)

@@ -32,8 +32,24 @@ def test_nothing_is_compiled_while_kernels_are_interpreted():
         twice_inverse(Fraction(3))
 
 
+@jit.knot_kernel
+def last_knot(x, knots):
+    return x[knots[-1]]
+
+
+def test_only_a_long_array_that_a_kernel_loops_over_has_it_compiled():
+    x = np.array([Fraction(1, 3)] * 9)  # numba refuses these.
+    with jit.interpreted(4):
+        assert last_knot(x, np.arange(4)) == twice_inverse(1 / x[:4]).max() / 2
+        with pytest.raises(numba.TypingError):
+            last_knot(x, np.arange(5))
+        with pytest.raises(numba.TypingError):
+            twice_inverse(x)
+
+
+@pytest.mark.parametrize("longest", [20, np.inf])
 @pytest.mark.parametrize("seed", range(6))
-def test_interpreted_kernels_give_the_compiled_fit(seed):
+def test_interpreted_kernels_give_the_compiled_fit(seed, longest):
     rng = np.random.default_rng(seed)
     x = rng.lognormal(size=150).round(seed % 3)
     extras = {"weights": rng.random(150), "groups": x % 7, "controls": {"z": rng.random(150)}}
@@ -41,7 +57,7 @@ def test_interpreted_kernels_give_the_compiled_fit(seed):
     sample = Sample(x=x, y=y, **dict(list(extras.items())[: seed % 4]))
     options = "convex", [None, "increasing"][seed % 2]
     compiled, columns = fit(sample, *options)
-    with jit.interpreted():
+    with jit.interpreted(longest):
         plain, same = fit(sample, *options)
     assert plain.p_linear == pytest.approx(compiled.p_linear)
     np.testing.assert_allclose([*same.values()], [*columns.values()], rtol=1e-7, atol=1e-9)
