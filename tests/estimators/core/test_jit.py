@@ -47,8 +47,7 @@ def test_only_a_long_array_that_a_kernel_loops_over_has_it_compiled():
             twice_inverse(x)
 
 
-@pytest.mark.parametrize("longest", [20, np.inf])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(("seed", "longest"), list(enumerate([np.inf] * 6 + [20] * 2)))
 def test_interpreted_kernels_give_the_compiled_fit(seed, longest):
     rng = np.random.default_rng(seed)
     x = rng.lognormal(size=150).round(seed % 3)

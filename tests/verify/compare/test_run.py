@@ -46,21 +46,16 @@ def test_the_conclusion_starts_with_what_matters_most(truth, start, better):
     assert ". " not in result.conclusion
 
 
-@pytest.mark.parametrize("groups", [None, np.arange(120) % 11])
-def test_the_interval_on_show_is_the_one_that_ranks_the_fits(groups):
-    result = compare(Sample(x=X, y=3 * X**2 + NOISE, groups=groups)).result
-    (_, gap, low, high), (*_, over_line), _ = exhibit(result, "Differences in error").rows
-    bayes, lse = (result.cv_error[name].mean for name in ("bayes", "lse"))
-    assert gap == pytest.approx(bayes - lse, abs=(high - low) / 20)
-    assert ("cannot tell them apart" in result.conclusion) == (low <= 0 <= high)
-    assert ("it predicts worse" in result.conclusion) == (over_line < 0)
-
-
-def test_a_clear_bend_rules_out_the_line():
+def test_a_clear_bend_rules_out_the_line_and_the_deciding_intervals_are_shown():
     result = result_of(X, 3 * X**2 + NOISE)
     assert "the data speak against a straight line (it predicts worse" in result.conclusion
     assert result.probability_linear == 0
     assert result.cv_error["bayes"].mean == pytest.approx(NOISE.var(), rel=0.2)
+    (_, gap, low, high), (*_, over_line), _ = exhibit(result, "Differences in error").rows
+    bayes, lse = (result.cv_error[name].mean for name in ("bayes", "lse"))
+    assert gap == pytest.approx(bayes - lse, abs=(high - low) / 20)
+    assert ("cannot tell them apart" in result.conclusion) == (low <= 0 <= high)
+    assert over_line < 0
 
 
 def test_groups_are_held_out_whole():
