@@ -37,9 +37,10 @@ def piece_lines(knots: Floats, noise: Noise) -> Lines:
     starts, stops = noise.x.searchsorted(knots[:-1]), noise.x.searchsorted(knots[1:], "right")
     sums = _piece_sums(knots, starts, stops, noise.x, noise.w, noise.precision)
     centre, total, spread, inside = sums[:4]
-    scatter = noise.serial.inflation * sums[4:]
+    counts = stops - starts
+    of_level, of_slope = noise.serial.over(counts, len(noise.x))
+    scatter = sums[4:] * [of_level, np.sqrt(of_level * of_slope), of_slope]
     if groups := noise.groups:
-        counts = stops - starts
         pieces = np.arange(len(counts)).repeat(counts)
         rows = np.arange(len(pieces)) + (starts - counts.cumsum() + counts)[pieces]
         d = (noise.x[rows] - knots[pieces]) / np.diff(knots)[pieces] - centre[pieces]
@@ -54,7 +55,7 @@ def piece_lines(knots: Floats, noise: Noise) -> Lines:
         scatter = groups.blend(scatter, by_group(errors), seen, worth)
     spread = np.where(spread > 0, spread, np.inf)
     covariance = scatter / np.array([total**2, total * spread, spread**2])
-    hidden = noise.level * np.sqrt(noise.serial.inflation / np.maximum(inside, 1e-200))
+    hidden = noise.level * np.sqrt(of_slope / np.maximum(inside, 1e-200))
     return Lines(centre, covariance, hidden, noise.level)
 
 

@@ -87,6 +87,11 @@ def fit_spline(
 
         chains = Nuts(spline, CHAINS, rng, jobs)
     trace, curves, diagnostics = _converge(chains, posterior, int(draws))
+    if noise.correlated:
+        # The bends then say nothing of the line's noise. It is known only as the model knows it.
+        doubt = np.sqrt(noise.freedom / rng.chisquare(noise.freedom, trace.sigma.shape))
+        ratio = doubt * noise.level / (spline.noise_unit * trace.sigma)
+        curves = posterior.curves(trace._replace(line=ratio[..., None] * trace.line))
     stretch = noise.stretch(spline.knots, abs(spline.unit) * curves[0].std(axis=0))
     curves *= spline.unit
     curves += spline.line

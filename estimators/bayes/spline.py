@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import stdtrit
 
 from riskbounds.estimators.bayes.posterior import ROUNDING, Posterior, posterior
 from riskbounds.estimators.bayes.prior import ARC_SLAB, Prior, arc_shapes
@@ -17,6 +18,7 @@ FEWEST_INTERVALS = 48
 # A hinge closer than this to an end, in units of the range of x, is lost in rounding.
 MARGIN = 1e-12
 WINDOW = 9
+FREEDOM_PER_KNOT = 20
 # The prior has no arcs for a bend of more standard errors than this. An arc and a polygon of
 # several kinks would be modes that chains seldom pass between.
 STRONGEST_FOR_ARCS = 70
@@ -87,11 +89,17 @@ def build_spline(
     of_line, of_bends = _inflation(t, noise)
     if flat_end is not None:  # The slope is then sampled with the bends.
         of_bends = max(of_bends, of_line[1, 1])
+    freedom = noise.freedom
+    if noise.groups:
+        # The pilot's corners follow single rows, which can be far more precise than groups are. So
+        # they must not outweigh the evidence on σ, and Student's factor stands in for its doubt.
+        freedom = max(freedom, FREEDOM_PER_KNOT * len(pilot.knots))
+        of_bends *= (stdtrit(noise.freedom, 0.975) / stdtrit(freedom, 0.975)) ** 2
     noise_unit = abs(unit) * float(np.sqrt(typical / of_bends))
     explained = max(p.squares - len(x) * (misfit / spread) ** 2, ROUNDING * p.squares)
     p = p._replace(
-        squares=explained + noise.freedom * (noise.level / noise_unit) ** 2,
-        dof=noise.freedom + 1.5 * (len(pilot.knots) - 2) + (flat_end is not None),
+        squares=explained + freedom * (noise.level / noise_unit) ** 2,
+        dof=freedom + 1.5 * (len(pilot.knots) - 2) + (flat_end is not None),
         lines=np.linalg.cholesky(of_line / of_bends).T @ p.lines,
     )
     return Spline(p, knots[first], straight, unit, noise_unit, drift)
@@ -114,8 +122,8 @@ def _without_controls(
 
 def _inflation(t: Floats, noise: Noise) -> tuple[Floats, float]:
     """How correlation inflates the covariance of the line, and the variance of a broad bend."""
-    if not noise.groups:  # The same as below, without the passes over the rows.
-        return noise.serial.inflation * np.eye(2), noise.serial.inflation
+    if not noise.groups:
+        return noise.serial.inflation * np.diag([noise.serial.memory, 1]), noise.serial.inflation
     root, rank = np.sqrt(noise.precision), t.searchsorted(t) / len(t)
     basis, triangle = np.linalg.qr((root * np.array([t**0, t, rank**2, rank**3])).T)
     sizes = np.diag(triangle)

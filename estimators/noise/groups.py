@@ -18,21 +18,22 @@ TRUST = 4.0
 class Groups(NamedTuple):
     """Each row's group, the mean `correlation` within groups, and the groups' degrees of freedom.
 
-    As evidence of a trend in the variance, `echo` rows are worth one independent row.
+    The fit has taken part of their scatter; the whole is `absorbed` times what is left. As
+    evidence of a trend in the variance, `echo` rows are worth one independent row.
     """
 
     codes: Indices
     size: int
     correlation: float
     freedom: float
+    absorbed: float
     echo: float
 
     def blend(self, alone: Floats, common: Floats, seen: Floats, worth: Floats | float) -> Floats:
         """A covariance over σ², from what it would be if rows were independent, if a group's rows
         were all alike, and by the residuals of groups that are `worth` so many equal ones."""
-        absorbed = self.size / self.freedom  # Makes up for the scatter that the fit has taken.
-        model = (1 - self.correlation) * alone + self.correlation * absorbed * common
-        return (TRUST * model + worth * absorbed * seen) / (TRUST + worth)
+        model = (1 - self.correlation) * alone + self.correlation * self.absorbed * common
+        return (TRUST * model + worth * self.absorbed * seen) / (TRUST + worth)
 
     def totals(self, values: Floats, cells: Indices, rows: Indices | slice = slice(None)) -> Any:
         """The sparse table of the sums of `values`, for these rows, by group and by cell."""
@@ -51,6 +52,10 @@ def fit_groups(codes: Indices, x: Floats, z: Floats, spent: float) -> Groups:
     # different groups lie at different x.
     rank = (x.searchsorted(x) + x.searchsorted(x, "right") - len(x)) / len(x)
     between = np.sum(np.bincount(codes, rank) ** 2 / sizes) / (rank @ rank or 1.0)
-    freedom = max(len(sizes) - 1 - (spent - 1) * between, 1)
+    left = max(len(sizes) - 1 - (spent - 1) * between, 1)
+    # Large groups hold more of the scatter, and the fit follows them more closely.
+    variances = sizes * (1 + (sizes - 1) * correlation)
+    uneven = variances @ sizes / variances.sum() / sizes.mean()
+    freedom, absorbed = max(left / uneven, 1), (len(sizes) / left) ** uneven
     echo = 1 + correlation**2 * between * pairs / len(z)
-    return Groups(codes, len(sizes), correlation, float(freedom), float(echo))
+    return Groups(codes, len(sizes), correlation, float(freedom), float(absorbed), float(echo))

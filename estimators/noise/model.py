@@ -62,6 +62,10 @@ class Noise(NamedTuple):
         return 1 / (1 / own + 1 / self.serial.freedom) if own > 0 else 0.0
 
     @property
+    def correlated(self) -> bool:
+        return bool(self.groups) or self.serial.inflation > 1
+
+    @property
     def rounding(self) -> float:
         """The size of the rounding errors in y."""
         return _rounding(self.y_centre, self.y_scale)
@@ -94,10 +98,9 @@ class Noise(NamedTuple):
 
     def inflation(self, loadings: Floats) -> Floats:
         """The covariance of the sums `loadings @ y` over σ², for smooth rows of loadings that would
-        give the identity if the noise were independent."""
+        give the identity if the groups made no difference."""
+        assert self.groups
         identity = np.eye(len(loadings))
-        if not self.groups:
-            return self.serial.inflation * identity
         common, seen = (
             np.array([np.bincount(self.groups.codes, row * errors) for row in loadings])
             for errors in (self.precision**-0.5, self.residuals / math.sqrt(self.sigma_squared))

@@ -3,8 +3,10 @@
 import math
 from typing import NamedTuple
 
-from riskbounds.estimators.core.inputs import Floats
-from riskbounds.estimators.noise.spectrum import fit_spectrum
+import numpy as np
+
+from riskbounds.estimators.core.inputs import Floats, Indices
+from riskbounds.estimators.noise.spectrum import CURVE, LEVEL, fit_spectrum
 
 FEWEST_POINTS = 20
 # A longer series is averaged down to so many blocks, or to so many for each degree of freedom of
@@ -21,14 +23,22 @@ LEAST = 1.11
 
 
 class Serial(NamedTuple):
-    """The `correlation` of neighbours, and the variance of a long mean over that under
-    independence. This `inflation` is known to `freedom` degrees of freedom. It is
-    `clear` if chance could hardly have made it."""
+    """The `correlation` of neighbours, and the variance of a broad bend over that under
+    independence. This `inflation` is known to `freedom` degrees of freedom. It is `clear` if chance
+    could hardly have made it. The mean of all rows is inflated by a further `memory`."""
 
     correlation: float = 0.0
     inflation: float = 1.0
     freedom: float = math.inf
     clear: bool = False
+    memory: float = 1.0
+
+    def over(self, rows: Indices, n: int) -> Floats:
+        """The inflations of the mean, and of the slope, of runs of so many `rows` out of n."""
+        # At worst, all in a run are as alike as neighbours, or as the ties at two values of x.
+        most = 1 + (rows - 1) * max(self.correlation, 0.5)
+        slowness = np.interp(np.log(LEVEL * n / rows), np.log([LEVEL, CURVE]), [1, 0])
+        return np.minimum(self.inflation * self.memory ** np.outer([1, 0], slowness), most)
 
 
 class Series(NamedTuple):
@@ -61,12 +71,17 @@ def fit_serial(shaped: Series, free: Series) -> Serial:
         # Student's tails would overstate a great doubt, so the rest of that raises the estimate.
         doubt = min(spectrum.variance, MOST_DOUBT)
         inflation = math.exp(spectrum.log + (spectrum.variance - doubt) / 2)
+        memory = max(math.exp(spectrum.level) / inflation, 1)
     elif sure:  # What correlation there is reaches no further than the next block.
-        doubt, inflation = 6 / freedom, level * (1 + 2 * _correlation(blocks))
+        doubt, inflation, memory = 6 / freedom, level * (1 + 2 * _correlation(blocks)), 1
     else:
         return Serial()
     clear = bool(sure or spectrum.flat < CLEAR)
-    return Serial(_correlation(z), inflation, 2 / doubt, clear) if inflation > LEAST else Serial()
+    return (
+        Serial(_correlation(z), inflation, 2 / doubt, clear, memory)
+        if inflation > LEAST
+        else Serial()
+    )
 
 
 def _correlation(z: Floats) -> float:

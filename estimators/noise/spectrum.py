@@ -16,13 +16,16 @@ from scipy.ndimage import uniform_filter1d
 
 from riskbounds.estimators.core.inputs import Floats, Indices
 
-# The spectrum is wanted at the frequency CURVE. That of the AR(1) halves at a corner of at least
-# SLOWEST, and at VISIBLE it is so many HEIGHTS of the independent part's: noise that shows only
-# below that frequency cannot be told from a wave. Corners are likelier the nearer they are to FAST.
-CURVE, SLOWEST, VISIBLE, FAST = 1.0, 1.5, 7.0, 30.0
+# The spectrum is wanted where it moves the shape of the CURVE, and where it moves its LEVEL: under
+# long memory, the mean of all rows has the variance that the spectrum has near there.
+LEVEL, CURVE = 0.25, 1.0
+# That of the AR(1) halves at a corner of at least SLOWEST, and at VISIBLE it is so many HEIGHTS of
+# the independent part's: noise that shows only below that frequency cannot be told from a wave.
+# Corners are likelier the nearer they are to FAST.
+SLOWEST, VISIBLE, FAST = 1.5, 7.0, 30.0
 HEIGHTS = np.array([1, 2, 4, 8, 20, 60, 1e4])
 # Or the noise has long memory, with one of these fractional orders, and these prior odds.
-MEMORIES, MEMORY_ODDS = np.linspace(0.15, 0.45, 7), 0.05
+MEMORIES, MEMORY_ODDS = np.linspace(0.15, 0.45, 7), 0.15
 # A wave reaches one of these frequencies, at one of these multiples of the noise's spectrum.
 TOPS, SIZES = np.array([4.0, 8, 14, 26, 52]), np.array([5, 20, 100, 1e3, 1e4, 1e6, 1e8])
 # The prior odds of a wave; and the log odds against each step or bump, at its best place.
@@ -31,11 +34,12 @@ MOST_LOCAL = 32
 
 
 class Spectrum(NamedTuple):
-    """The mean and variance of the spectrum's logarithm, the chance that it is `flat`, and the
-    chance that the residuals hold a `wave` besides."""
+    """The mean and variance of the spectrum's logarithm at CURVE, and the logarithm of its mean at
+    LEVEL; the chance that it is `flat`; and the chance that the residuals hold a `wave` besides."""
 
     log: float
     variance: float
+    level: float
     flat: float
     wave: float
 
@@ -43,12 +47,13 @@ class Spectrum(NamedTuple):
 class _Accounts(NamedTuple):
     """By wave (first none), noise (first independent) and band of frequencies: the `inverse` and
     the `logs` of their joint spectrum. Bands begin at `starts`. `prior` is in logs too, as is each
-    noise's spectrum `at_curve`."""
+    noise's spectrum `at_level` and `at_curve`."""
 
     starts: Indices
     inverse: Floats
     logs: Floats
     prior: Floats
+    at_level: Floats
     at_curve: Floats
 
     def total(self, table: Floats, values: Floats) -> Floats:
@@ -57,11 +62,11 @@ class _Accounts(NamedTuple):
         return sums
 
     def weigh(self, cosines: Floats, kept: Floats) -> Floats:
-        """Each account's log posterior at its best scale, and its log spectrum at the curve."""
+        """Each account's log posterior at its best scale, and its log spectrum at both."""
         count = kept.sum()
         scales = np.log(self.total(self.inverse, cosines**2) / count + 1e-300)
         scores = self.prior - (count * scales + self.total(self.logs, kept)) / 2
-        return np.array([scores, scales + self.at_curve])
+        return np.array([scores, scales + self.at_level, scales + self.at_curve])
 
 
 def fit_spectrum(z: Floats, spent: float, waves: bool) -> Spectrum:
@@ -93,19 +98,20 @@ def fit_spectrum(z: Floats, spent: float, waves: bool) -> Spectrum:
 
 
 def _average(weighed: list[Floats], kept: Floats) -> Spectrum:
-    scores, logs = np.stack(weighed, axis=1)
+    scores, levels, logs = np.stack(weighed, axis=1)
     weights = np.exp(scores - scores.max())
     weights /= weights.sum()
     mean = float(np.vdot(weights, logs))
     variance = np.vdot(weights, (logs - mean) ** 2) + 2 / kept.sum()
-    return Spectrum(mean, float(variance), weights[..., 0].sum(), weights[:, 1:].sum())
+    level = math.log(np.vdot(weights, np.exp(levels)))
+    return Spectrum(mean, float(variance), level, weights[..., 0].sum(), weights[:, 1:].sum())
 
 
 @lru_cache(8)
 def _accounts(count: int, unit: int) -> _Accounts:
     """For `count` residuals, with the noise's frequencies in this `unit`."""
     edges = np.unique(np.geomspace(1, count, 30).round().astype(int))
-    k = np.append(CURVE * unit, np.sqrt(edges[:-1] * (edges[1:] - 1)))
+    k = np.append([LEVEL * unit, CURVE * unit], np.sqrt(edges[:-1] * (edges[1:] - 1)))
     squares = (2 * count / np.pi * np.sin(np.pi * k / 2 / count)) ** 2
     corners = np.geomspace(SLOWEST * unit, count, 14)[:, None]
     falls = ((VISIBLE * unit) ** 2 + corners**2) / (squares + corners**2)
@@ -115,14 +121,15 @@ def _accounts(count: int, unit: int) -> _Accounts:
     of_noise = np.append(short / short.sum(), np.full(len(MEMORIES), MEMORY_ODDS / len(MEMORIES)))
 
     # The slower tail is that of the kinks which a fit of the wrong shape leaves in a wave.
-    ratio = k[1:] / TOPS[:, None]
+    ratio = k[2:] / TOPS[:, None]
     waves = np.kron(1 / (1 + ratio**8) + 0.02 / (1 + ratio**4), SIZES[:, None])
     of_wave = np.kron(TOPS**-2.5, SIZES**-0.3)
-    joint = noises[:, 1:] + noises[:, 4:5] * np.vstack([0 * k[1:], waves])[:, None]
+    joint = noises[:, 2:] + noises[:, 5:6] * np.vstack([0 * k[2:], waves])[:, None]
     prior = np.outer(
         np.append(1, WAVE_ODDS * of_wave / of_wave.sum()), np.append(1, of_noise / of_noise.sum())
     )
-    return _Accounts(edges[:-1] - 1, 1 / joint, np.log(joint), np.log(prior), np.log(noises[:, 0]))
+    wanted = np.log(noises.T[:2])
+    return _Accounts(edges[:-1] - 1, 1 / joint, np.log(joint), np.log(prior), *wanted)
 
 
 def _local(cosines: Floats, kept: Floats, inverse: Floats) -> Floats:

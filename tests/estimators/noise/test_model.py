@@ -3,9 +3,10 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 from scipy.signal import lfilter
 
-from riskbounds.estimators import ConvexRegression, InputError
+from riskbounds.estimators import BayesianConvexSpline, ConvexRegression, InputError
 from riskbounds.estimators.core.rows import prepare
 from riskbounds.estimators.noise import estimate_noise, variance_function
 from riskbounds.estimators.shape_tests import ShapeTests
@@ -77,6 +78,14 @@ def test_a_drift_that_neighbours_barely_show_is_allowed_for():
     assert np.mean([serial.inflation > 2.5 for serial in found]) > 0.7  # It is 1 + (0.02/0.01)².
 
 
+def test_slow_noise_leaves_the_band_on_a_short_piece_within_a_few_times_a_rows_noise():
+    x, rng = np.arange(730.0), np.random.default_rng(0)
+    drift = lfilter([0.26], [1, -0.93], rng.standard_normal((20, len(x))))
+    for y in rng.normal((x / 200) ** 2 + drift, 0.7):  # Each row has noise of variance 1.
+        low, high = ConvexRegression().fit(x, y).predict_interval(x).T
+        assert (high - low).max() / 2 < 5
+
+
 @pytest.mark.parametrize("n", [200, 5000])
 @pytest.mark.parametrize("sd", [0.1, 0.001])
 @pytest.mark.parametrize("truth", [lambda x: np.sin(9 * x), lambda x: x > 0.4])
@@ -101,6 +110,16 @@ def test_repeating_every_row_within_its_group_leaves_the_band_about_as_wide():
     repeated = ConvexRegression().fit(x.repeat(9), y.repeat(9), groups=labels.repeat(9))
     widths = [np.median(np.diff(model.predict_interval(x))) for model in (once, repeated)]
     assert widths[1] == pytest.approx(widths[0], rel=0.15)
+
+
+def test_where_subjects_differ_by_a_shift_both_bands_are_students_interval_for_its_mean():
+    x, subject, rng = np.arange(100) // 5 / 19, np.arange(100) % 5, np.random.default_rng(0)
+    shifts = rng.standard_normal(5)
+    y = rng.normal(20 * x**2 + shifts[subject], 0.05)
+    student = np.ptp(stats.t.interval(0.95, 4, scale=stats.sem(shifts)))
+    for model in ConvexRegression(), BayesianConvexSpline(random_state=0):
+        widths = np.diff(model.fit(x, y, groups=subject).predict_interval(x))
+        assert np.median(widths) == pytest.approx(student, rel=0.15)
 
 
 @pytest.mark.parametrize(

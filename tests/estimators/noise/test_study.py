@@ -21,6 +21,10 @@ INCOME = np.sort(np.loadtxt(ENGEL, delimiter=",", skiprows=1)[:, 0])
 X = np.linspace(0, 1, 200)
 VISITS, SUBJECTS = np.linspace(0, 1, 12).repeat(50), np.tile(np.arange(50), 12)
 CLINICS = np.arange(25).repeat(np.arange(25) % 5 * 4 + 2)
+FEW = np.arange(60) % 6
+STAYED = np.flatnonzero(np.arange(108) // 9 < 4 + np.arange(108) % 9)
+SCHOOLS = np.arange(40).repeat(np.geomspace(1, 60, 40).astype(int)[np.arange(40) * 17 % 40])
+PLACES = SCHOOLS / 40 + np.random.default_rng(0).uniform(0, 0.1, len(SCHOOLS))
 
 
 class Kind(NamedTuple):
@@ -70,8 +74,19 @@ def random_walks(rng, mean):
     return mean + rng.normal(0, 0.05, (12, 50)).cumsum(axis=0).ravel()
 
 
-def by_clinic(rng, mean):
-    return rng.normal(mean + rng.normal(0, 0.07, 25)[CLINICS], 0.07)
+def by_group(codes, sd=0.07):
+    return lambda rng, mean: rng.normal(mean + rng.normal(0, sd, codes.max() + 1)[codes], 0.07)
+
+
+def own_bends(rng, mean):
+    return rng.normal(
+        mean + (np.arange(60) // 6 / 9 - 0.5) ** 2 * rng.normal(0, 0.3, 6)[FEW], 0.005
+    )
+
+
+def long_memory(order):
+    """Fractionally integrated noise, cut off at 200 lags."""
+    return filtered(binom(np.arange(200) + order - 1, np.arange(200)), [1])
 
 
 GAUSSIAN = added(stats.norm())
@@ -108,9 +123,10 @@ TUNED_ON = {
     "AR(1), ρ = 0.8, under as much white noise": Kind(
         X, filtered([1, -0.5], [1, -0.8]), coverage=(0.88, 0.8)
     ),
-    "Long memory, d = 0.25, n = 1,000": Kind(
-        np.arange(1000.0), filtered(binom(np.arange(200) - 0.75, np.arange(200)), [1])
-    ),
+    "Long memory, d = 0.25, n = 1,000": Kind(np.arange(1000.0), long_memory(0.25)),
+    "25 unequal groups, each at one x": Kind(CLINICS / 24, by_group(CLINICS), groups=CLINICS),
+    "6 subjects of 10 visits": Kind(np.arange(60) // 6, by_group(FEW, 0.15), groups=FEW),
+    "6 precise subjects, each with its own bend": Kind(np.arange(60) // 6, own_bends, groups=FEW),
 }
 NOT_TUNED_ON = {
     "Laplace": Kind(X, added(stats.laplace())),
@@ -132,10 +148,15 @@ NOT_TUNED_ON = {
         np.arange(2000.0), filtered([1, -0.8], [1, -0.95])
     ),
     "50 random walks of 12 visits": Kind(VISITS, random_walks, groups=SUBJECTS),
-    "25 unequal groups, each at one x": Kind(CLINICS / 24, by_clinic, groups=CLINICS),
+    "9 subjects, of whom some drop out": Kind(
+        STAYED // 9, by_group(STAYED % 9, 0.15), groups=STAYED % 9
+    ),
+    "40 groups of 1 to 60 rows, each over a tenth of x": Kind(
+        np.sort(PLACES), by_group(SCHOOLS[PLACES.argsort()], 0.04), groups=SCHOOLS[PLACES.argsort()]
+    ),
+    "Long memory, d = 0.35, n = 3,000": Kind(np.arange(3000.0), long_memory(0.35)),
 }
 KINDS = TUNED_ON | NOT_TUNED_ON
-MISSES = pytest.mark.xfail(strict=True, reason="long memory shifts the whole series unseen")
 
 
 def sizes(kind, replicates, rng):
@@ -185,8 +206,17 @@ def test_a_line_is_rarely_rejected_and_both_bands_cover_it(name):
         check_coverage(kind, coverage(kind, model, kind.mean(), replicates, rng), 0.001)
 
 
+@pytest.mark.parametrize(
+    "name", ["Long memory, d = 0.25, n = 1,000", "6 precise subjects, each with its own bend"]
+)
+def test_the_spline_covers_a_curve_under_noise_that_is_far_larger_than_single_rows_show(name):
+    kind, model = KINDS[name], BayesianConvexSpline(random_state=0)
+    covered = coverage(kind, model, kind.mean(kind.bent), 40, np.random.default_rng(0))
+    check_coverage(kind, covered, 0.01)
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [pytest.param(k, marks=[MISSES] * ("memory" in k)) for k in KINDS])
+@pytest.mark.parametrize("name", KINDS)
 def test_sizes_and_coverage_meet_their_targets(name):
     kind, rng = KINDS[name], np.random.default_rng([zlib.crc32(name.encode()), 1])
     found = sizes(kind, 600, rng)
