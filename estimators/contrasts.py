@@ -16,8 +16,8 @@ from riskbounds.estimators.core.controls import Terms
 from riskbounds.estimators.core.inputs import Floats, Indices
 from riskbounds.estimators.core.jit import vector_kernel
 from riskbounds.estimators.noise import Noise
+from riskbounds.estimators.noise.correlation.groups import TRUST
 from riskbounds.estimators.noise.effects import Effects
-from riskbounds.estimators.noise.groups import TRUST
 from riskbounds.estimators.noise.variance import bin_edges
 
 # Bins of equally many rows, and the even steps in x that cut those of a sparse tail.

@@ -44,7 +44,8 @@ def influential_rows(
         x = rows.x[suspects]
         # The noise of the rest is zero if they lie on a curve of the shape.
         error = np.diff(_bounds(other, refit, x))[:, 0] / 4
-        spread = np.nan_to_num(other.noise_level) * np.sqrt(other.variance(x) / noise.w[suspects])
+        variance = other.variance(x) / other.variance.weighting(noise.w[suspects])
+        spread = np.nan_to_num(other.noise_level) * np.sqrt(variance)
         outlying = abs(rows.y[suspects] - refit.fitted) > OUTLYING * np.hypot(spread, error)
         if outlying.all():
             places = np.union1d(fit.knots, x)

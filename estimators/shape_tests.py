@@ -17,8 +17,8 @@ from riskbounds.estimators.convex.fit import DIRECTIONS, SHAPES
 from riskbounds.estimators.core.inputs import check_choice
 from riskbounds.estimators.core.rows import Rows, prepare
 from riskbounds.estimators.noise import Noise, estimate_noise
+from riskbounds.estimators.noise.correlation.serial import Serial
 from riskbounds.estimators.noise.effects import Effects
-from riskbounds.estimators.noise.serial import Serial
 
 FALSE_ALARM = 0.01
 # Shares of the line test's level. The two overlap so far that together they stay within it.

@@ -24,7 +24,7 @@ def row_laws(fit: SplineFit, draws: Draws, rows: Rows, chosen: Indices) -> tuple
     variance = fit.variance(x)
     if rows.w is not None:
         w = rows.w / rows.w.max()
-        variance *= w.mean() / w[chosen]
+        variance /= fit.variance.weighting(w[chosen] / w.mean())
     return mean, draws.sigma[..., None] * np.sqrt(variance)
 
 

@@ -85,6 +85,11 @@ def on_noise(noise: Noise, check: ShapeCheck, groups_name: str = "") -> list[str
         link = "no correlation between neighbouring rows was found"
     level = float(f"{noise.level:.3g}")
     notes = [f"The noise level is {level:g} and {size}; {link}. Bands and tests allow for this."]
+    if not noise.variance.weighting.trusted:
+        notes.append(
+            "The residuals do not confirm that heavy rows are as precise as their weights say, so "
+            "bands and tests count those rows for less."
+        )
     if check.confounded:
         notes.append(
             "Serial noise and a wrong shape cannot be told apart here: the data wander about the "

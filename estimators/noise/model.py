@@ -1,4 +1,4 @@
-"""The noise of a sample: row i has variance σ²·v(xᵢ)/wᵢ, and may be correlated with its
+"""The noise of a sample: row i has variance σ²·v(xᵢ)/p(wᵢ), and may be correlated with its
 neighbours in order of x or, if there are groups, with the rows of its group."""
 
 import math
@@ -11,10 +11,11 @@ from riskbounds.estimators.core.inputs import Floats
 from riskbounds.estimators.core.jit import vector_kernel
 from riskbounds.estimators.core.polyline import polyline
 from riskbounds.estimators.core.rows import Rows, prepare
-from riskbounds.estimators.noise.groups import Groups, fit_groups
+from riskbounds.estimators.noise.correlation.groups import Groups, fit_groups
+from riskbounds.estimators.noise.correlation.serial import Serial, Series, fit_serial
 from riskbounds.estimators.noise.pilot import Pilot, fit_pilot
-from riskbounds.estimators.noise.serial import Serial, Series, fit_serial
 from riskbounds.estimators.noise.variance import VarianceFunction, fit_variance
+from riskbounds.estimators.noise.weighting import Weighting, fit_weighting
 
 # A point that the pilot follows more closely than this says little about its neighbours' noise.
 MOST_LEVERAGE = 0.3
@@ -23,7 +24,7 @@ MOST_LEVERAGE = 0.3
 class Noise(NamedTuple):
     """Sorted rows in standard units, and their noise.
 
-    y is (the user's − y_centre)·y_scale, w has mean 1, and `precision` is w/v. `residuals` and
+    y is (the user's − y_centre)·y_scale, w has mean 1, and `precision` is p/v. `residuals` and
     `leverage` are the pilot's, and leave `residual_freedom` to estimate σ² from. That is NaN if
     they are no more than rounding. `skewness` and `kurtosis` are theirs, once standardised; the
     first is 0 unless it is beyond chance. y has been adjusted for so many `terms` of controls.
@@ -60,6 +61,11 @@ class Noise(NamedTuple):
             self.residual_freedom / (1 + self.variance.parameters) / max((self.kurtosis - 1) / 2, 1)
         )
         return 1 / (1 / own + 1 / self.serial.freedom) if own > 0 else 0.0
+
+    @property
+    def reweighted(self) -> bool:
+        """Whether the rows' precisions are other than their weights."""
+        return not (self.variance.constant and self.variance.weighting.trusted)
 
     @property
     def correlated(self) -> bool:
@@ -135,7 +141,8 @@ def estimate_noise(rows: Rows) -> Noise:
         pilot = fit_pilot(design, n, 0.0, units)
         residuals, leverage = pilot.residuals, pilot.leverage
     else:
-        ties = np.diff((x * design.x_scale).searchsorted(design.x), append=n)
+        starts = (x * design.x_scale).searchsorted(design.x)
+        ties = np.diff(starts, append=n)
         y, w = (rows.y - design.y_centre) * design.y_scale, np.ones(n) if rows.w is None else w
         residuals = y - design.y.repeat(ties)
         pilot = fit_pilot(design, n, _powers(residuals, w)[0], units)
@@ -143,28 +150,35 @@ def estimate_noise(rows: Rows) -> Noise:
         leverage = w * (pilot.leverage / design.w).repeat(ties)
 
     terms = rows.controls.terms.size if rows.controls else 0
-    freedom = n - float(pilot.leverage.sum()) - pilot.search - terms
+    spent = float(pilot.leverage.sum()) + pilot.search
+    freedom = n - spent - terms
     if terms:
         leverage = leverage + (1 - leverage) * min(terms / max(freedom + terms, 1), 1)
     variance, precision = VarianceFunction(x[:1].copy(), np.ones(1)), w
     sigma_squared, skewness, kurtosis, serial, groups = math.nan, 0.0, 3.0, Serial(), None
     scales = (design.y_centre, design.y_scale)
     if freedom > 1e-6 and max(residuals.max(), -residuals.min()) > _rounding(*scales):
+        weighting = Weighting() if rows.w is None else fit_weighting(w, residuals, leverage)
+        precision = weighting(w)
         echo = (1 + pilot.correlation**2) / (1 - pilot.correlation**2)
         if rows.groups is not None:
-            echo = fit_groups(rows.groups, x, residuals * np.sqrt(w), n - freedom - terms).echo
-        variance = fit_variance(x, rows.y, w, residuals, leverage, 1 / design.y_scale, echo)
+            echo = fit_groups(rows.groups, x, residuals * np.sqrt(precision), spent).echo
+        unit = 1 / design.y_scale
+        variance = fit_variance(x, rows.y, precision, residuals, leverage, unit, echo)
+        variance = variance._replace(weighting=weighting)
         if not variance.constant:
-            precision = w / variance(x)
+            precision = precision / variance(x)
         squares, cubes, fourths = _powers(residuals, precision)
         sigma_squared, kurtosis = squares / freedom, fourths / squares * n / squares
         skewness = cubes / squares * math.sqrt(n / squares)
         skewness *= abs(skewness) > 2.5 * math.sqrt(6 / n)
         if rows.groups is None:
-            pooled = precision if points == n else design.w / variance(design.x / design.x_scale)
+            pooled = precision
+            if points < n:  # That of the weighted mean of tied rows.
+                pooled = design.w / np.add.reduceat(w * (w / precision), starts) * design.w
             serial = _serial(pilot, pooled / sigma_squared)
         else:
-            groups = fit_groups(rows.groups, x, residuals * np.sqrt(precision), n - freedom - terms)
+            groups = fit_groups(rows.groups, x, residuals * np.sqrt(precision), spent)
     found = (residuals, leverage, precision, variance, sigma_squared, freedom, skewness, kurtosis)
     return Noise(x, y, w, design.y_centre, design.y_scale, *found, serial, groups, terms)
 

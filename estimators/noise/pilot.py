@@ -13,7 +13,7 @@ from riskbounds.estimators.convex.windows import active_set
 from riskbounds.estimators.core.inputs import Floats, Indices
 from riskbounds.estimators.core.jit import kernel, variable, vector_kernel
 from riskbounds.estimators.core.rows import Design
-from riskbounds.estimators.noise.serial import FEWEST_POINTS
+from riskbounds.estimators.noise.correlation.serial import FEWEST_POINTS
 
 PIECES = (4, 8, 16, 32, 128)
 ROWS_PER_PIECE = 4

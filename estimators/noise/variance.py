@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from riskbounds.estimators.core.inputs import Floats, Indices, as_vector
 from riskbounds.estimators.core.jit import vector_kernel
 from riskbounds.estimators.core.polyline import polyline
+from riskbounds.estimators.noise.weighting import Weighting
 
 MOST_BINS = 128
 ROWS_PER_BIN = 4
@@ -27,13 +28,15 @@ PRICE, KNOT_PRICE = 6.0, 5.0
 class VarianceFunction(NamedTuple):
     """v(x): linear between `knots`, and constant beyond them.
 
-    It mostly `follows` "x" or "the mean", and has that many `parameters`.
+    It mostly `follows` "x" or "the mean", and has that many `parameters`. The `weighting` says what
+    a row's weight does to its variance besides.
     """
 
     knots: Floats
     values: Floats
     follows: str = "x"
     parameters: float = 0.0
+    weighting: Weighting = Weighting()
 
     @property
     def constant(self) -> bool:

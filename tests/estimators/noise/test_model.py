@@ -122,6 +122,15 @@ def test_where_subjects_differ_by_a_shift_both_bands_are_students_interval_for_i
         assert np.median(widths) == pytest.approx(student, rel=0.15)
 
 
+@pytest.mark.parametrize("law", [lambda w: w, lambda w: w**0, lambda w: 1 / (1 / w + 1), np.sqrt])
+def test_the_precision_that_a_weight_brings_is_recovered(law):
+    rng = np.random.default_rng(0)
+    x, w = rng.random(3000), rng.lognormal(0, 1.5, 3000)
+    noise = estimate_noise(prepare(x, rng.normal(x**2, 0.1 / np.sqrt(law(w))), w))
+    ratios = noise.precision / noise.level**2 / (100 * law(w[x.argsort()]))
+    assert np.quantile(ratios, [0.05, 0.95]) == pytest.approx([1, 1], abs=0.25)
+
+
 @pytest.mark.parametrize(
     ("groups", "cause"),
     [

@@ -91,6 +91,8 @@ def long_memory(order):
 
 GAUSSIAN = added(stats.norm())
 WEIGHTS = 10 ** np.random.default_rng(0).uniform(-6, 6, 200)
+SURVEY = np.random.default_rng(1).lognormal(0, 1, 200)
+TOWNS = np.random.default_rng(2).lognormal(0, 2, 50)
 TUNED_ON = {
     "Gaussian": Kind(X, GAUSSIAN),
     "t₃": Kind(X, added(stats.t(3))),
@@ -117,6 +119,10 @@ TUNED_ON = {
     "50 growth curves of 12 visits": Kind(VISITS, growth_curves, groups=SUBJECTS),
     "Weights from 10⁻⁶ to 10⁶": Kind(
         X, lambda rng, mean: rng.normal(mean, 0.1 / np.sqrt(WEIGHTS)), weights=WEIGHTS
+    ),
+    "Survey weights, on equal noise": Kind(X, GAUSSIAN, weights=SURVEY),
+    "50 towns by population, each with an effect": Kind(
+        X[:50], lambda rng, mean: rng.normal(mean, 0.1 * np.sqrt(0.3 + 1 / TOWNS)), weights=TOWNS
     ),
     "AR(2)": Kind(X, filtered([1], [1, -0.4, -0.25])),
     "AR(3)": Kind(X, filtered([1], [1, -0.3, -0.1, -0.1])),
@@ -154,9 +160,18 @@ NOT_TUNED_ON = {
     "40 groups of 1 to 60 rows, each over a tenth of x": Kind(
         np.sort(PLACES), by_group(SCHOOLS[PLACES.argsort()], 0.04), groups=SCHOOLS[PLACES.argsort()]
     ),
+    "Survey weights, on counts in 40 groups": Kind(
+        X,
+        lambda rng, mean: rng.poisson(mean * rng.gamma(10, 0.1, 40)[np.arange(200) % 40]),
+        2,
+        12,
+        weights=SURVEY[::-1],
+        groups=np.arange(200) % 40,
+    ),
     "Long memory, d = 0.35, n = 3,000": Kind(np.arange(3000.0), long_memory(0.35)),
 }
 KINDS = TUNED_ON | NOT_TUNED_ON
+MISSES = pytest.mark.xfail(strict=True, reason="too few rows are heavy to show their own noise")
 
 
 def sizes(kind, replicates, rng):
@@ -196,6 +211,7 @@ def check_coverage(kind, covered, doubt):
         "Engel's incomes, noise in proportion",
         "0/1, rates 0.01 to 0.31, n = 500",
         "AR(2)",
+        "Survey weights, on equal noise",
         "50 growth curves of 12 visits",
     ],
 )
@@ -216,7 +232,7 @@ def test_the_spline_covers_a_curve_under_noise_that_is_far_larger_than_single_ro
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", [pytest.param(k, marks=[MISSES] * ("towns" in k)) for k in KINDS])
 def test_sizes_and_coverage_meet_their_targets(name):
     kind, rng = KINDS[name], np.random.default_rng([zlib.crc32(name.encode()), 1])
     found = sizes(kind, 600, rng)

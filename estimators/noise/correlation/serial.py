@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from riskbounds.estimators.core.inputs import Floats, Indices
-from riskbounds.estimators.noise.spectrum import CURVE, LEVEL, fit_spectrum
+from riskbounds.estimators.noise.correlation.spectrum import CURVE, LEVEL, fit_spectrum
 
 FEWEST_POINTS = 20
 # A longer series is averaged down to so many blocks, or to so many for each degree of freedom of
