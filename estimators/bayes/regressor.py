@@ -18,9 +18,9 @@ from riskbounds.estimators.core.wording import probability
 class BayesianConvexSpline(CurveRegressor):
     """The posterior mean of a convex or concave spline made of a few kinks and smooth arcs.
 
-    Weights are relative precisions. The noise may vary with x and be correlated, also within
-    `groups`. After one pass over the sorted rows, the cost does not depend on n. If a curve of the
-    shape passes through every row, that curve is the fit, and has no band.
+    Weights are precisions, as far as the residuals bear that out. The noise may vary with x and be
+    correlated, also within `groups`. After one pass over the sorted rows, the cost does not depend
+    on n. If a curve of the shape passes through every row, that curve is the fit, and has no band.
 
     Args:
         shape: "convex" or "concave".

@@ -13,6 +13,8 @@ from riskbounds.estimators.core.inputs import Floats, Indices
 
 # The model counts for this many groups.
 TRUST = 4.0
+# The correlation at which its estimate is efficient.
+TYPICAL = 0.3
 
 
 class Groups(NamedTuple):
@@ -45,17 +47,19 @@ class Groups(NamedTuple):
 def fit_groups(codes: Indices, x: Floats, z: Floats, spent: float) -> Groups:
     """From the weighted residuals z of a fit that `spent` so many degrees of freedom."""
     sizes = np.bincount(codes)
-    pairs = float(sizes @ (sizes - 1.0))
-    products = (np.sum(np.bincount(codes, z) ** 2) / (z @ z) - 1) * (len(z) - spent)
-    correlation = float(np.clip(products / pairs, 0, 1)) if pairs else 0.0
+    pairs = sizes * (sizes - 1.0)
+    products = (np.bincount(codes, z) ** 2 - np.bincount(codes, z * z)) / (z @ z) * (len(z) - spent)
+    # A vast group is one draw of what groups share, however many pairs it holds.
+    worth = (1 + (sizes - 1) * TYPICAL) ** -2
+    correlation = float(np.clip(worth @ products / (worth @ pairs or 1.0), 0, 1))
     # The fit's level comes out of the groups' scatter. So does the rest of it, as far as
     # different groups lie at different x.
     rank = (x.searchsorted(x) + x.searchsorted(x, "right") - len(x)) / len(x)
     between = np.sum(np.bincount(codes, rank) ** 2 / sizes) / (rank @ rank or 1.0)
     left = max(len(sizes) - 1 - (spent - 1) * between, 1)
-    # Large groups hold more of the scatter, and the fit follows them more closely.
+    # Large groups hold most of the variance. The others still tell the size of the noise.
     variances = sizes * (1 + (sizes - 1) * correlation)
     uneven = variances @ sizes / variances.sum() / sizes.mean()
-    freedom, absorbed = max(left / uneven, 1), (len(sizes) / left) ** uneven
-    echo = 1 + correlation**2 * between * pairs / len(z)
+    freedom, absorbed = max(left / uneven, min(left, 2)), len(sizes) / left
+    echo = 1 + correlation**2 * between * pairs.sum() / len(z)
     return Groups(codes, len(sizes), correlation, float(freedom), float(absorbed), float(echo))

@@ -122,6 +122,14 @@ def test_where_subjects_differ_by_a_shift_both_bands_are_students_interval_for_i
         assert np.median(widths) == pytest.approx(student, rel=0.15)
 
 
+def test_one_vast_group_leaves_a_band_that_covers_and_is_of_the_noises_order():
+    x, rng = np.arange(12).repeat([2] * 5 + [100] + [2] * 6), np.random.default_rng(0)
+    draws = rng.normal((x / 3) ** 2 + rng.normal(0, 0.6, (40, 12))[:, x], 0.8)
+    bands = np.array([ConvexRegression().fit(x, y, groups=x).predict_interval(x) for y in draws])
+    assert np.mean((bands[..., 0] < (x / 3) ** 2) & ((x / 3) ** 2 < bands[..., 1])) > 0.8
+    assert np.median(np.diff(bands), axis=1).max() < 10
+
+
 @pytest.mark.parametrize("law", [lambda w: w, lambda w: w**0, lambda w: 1 / (1 / w + 1), np.sqrt])
 def test_the_precision_that_a_weight_brings_is_recovered(law):
     rng = np.random.default_rng(0)
