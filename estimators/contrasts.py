@@ -85,7 +85,7 @@ class Contrasts:
             means = Terms.cells(cells).cross(share, terms)
             self._adjustment = noise.sigma_squared * means @ effects.covariance @ means.T
         if noise.groups:
-            errors = share / np.sqrt(noise.precision)
+            errors = share / np.sqrt(noise.own_precision)
             tables = (
                 noise.groups.totals(v, cells) for v in (errors, share * noise.residuals, errors**2)
             )

@@ -35,7 +35,7 @@ def piece_lines(knots: Floats, noise: Noise) -> Lines:
     if len(knots) == 1:
         knots = np.append(knots, np.inf)
     starts, stops = noise.x.searchsorted(knots[:-1]), noise.x.searchsorted(knots[1:], "right")
-    sums = _piece_sums(knots, starts, stops, noise.x, noise.w, noise.precision)
+    sums = _piece_sums(knots, starts, stops, noise.x, noise.w, noise.own_precision)
     centre, total, spread, inside = sums[:4]
     counts = stops - starts
     of_level, of_slope = noise.serial.over(counts, len(noise.x))
@@ -49,7 +49,7 @@ def piece_lines(knots: Floats, noise: Noise) -> Lines:
             a, b = (groups.totals(errors[rows] * part, pieces, rows) for part in (1, d))
             return np.array([(u * v).sum(axis=0) for u, v in [(a, a), (a, b), (b, b)]])
 
-        errors = noise.w / np.sqrt(noise.precision)
+        errors = noise.w / np.sqrt(noise.own_precision)
         seen = by_group(noise.w * noise.residuals) / noise.sigma_squared
         worth = np.clip(sums[4] ** 2 / by_group(errors**2)[0] - 2, 0, groups.freedom)
         scatter = groups.blend(scatter, by_group(errors), seen, worth)

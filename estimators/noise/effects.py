@@ -93,7 +93,7 @@ def estimate_effects(controls: Controls, knots: Floats, noise: Noise, w: Floats)
         covariance: Floats = loadings @ design.cross(errors**2, design) @ loadings.T
         return covariance
 
-    errors, seen = w / np.sqrt(noise.precision), w * noise.residuals / noise.sigma_squared**0.5
+    errors, seen = w / np.sqrt(noise.own_precision), w * noise.residuals / noise.sigma_squared**0.5
     covariance, worth = sandwich(errors), _worth(terms, errors**2)
     model = np.maximum(np.diag(covariance), 1e-300)
     if groups := noise.groups:

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from riskbounds.estimators.core.inputs import Floats
 from riskbounds.estimators.core.jit import vector_kernel
 from riskbounds.estimators.core.polyline import polyline
-from riskbounds.estimators.core.rows import Rows, prepare
+from riskbounds.estimators.core.rows import Rows, arrange, prepare
 from riskbounds.estimators.noise.correlation.groups import Groups, fit_groups
 from riskbounds.estimators.noise.correlation.serial import Serial, Series, fit_serial
 from riskbounds.estimators.noise.pilot import Pilot, fit_pilot
 from riskbounds.estimators.noise.variance import VarianceFunction, fit_variance
-from riskbounds.estimators.noise.weighting import Weighting, fit_weighting
+from riskbounds.estimators.noise.weighting import discounted, fit_weighting
 
 # A point that the pilot follows more closely than this says little about its neighbours' noise.
 MOST_LEVERAGE = 0.3
@@ -24,10 +24,13 @@ MOST_LEVERAGE = 0.3
 class Noise(NamedTuple):
     """Sorted rows in standard units, and their noise.
 
-    y is (the user's − y_centre)·y_scale, w has mean 1, and `precision` is p/v. `residuals` and
-    `leverage` are the pilot's, and leave `residual_freedom` to estimate σ² from. That is NaN if
-    they are no more than rounding. `skewness` and `kurtosis` are theirs, once standardised; the
-    first is 0 unless it is beyond chance. y has been adjusted for so many `terms` of controls.
+    y is (the user's − y_centre)·y_scale, and w has mean 1. A row's `own_precision` is p/v. In a
+    likelihood it counts by `precision`, which is the same if p(w) = w.
+
+    `residuals` and `leverage` are the pilot's, and leave `residual_freedom` to estimate σ² from.
+    That is NaN if they are no more than rounding. `skewness` and `kurtosis` are theirs, once
+    standardised; the first is 0 unless it is beyond chance. y has been adjusted for so many `terms`
+    of controls.
     """
 
     x: Floats
@@ -38,6 +41,7 @@ class Noise(NamedTuple):
     residuals: Floats
     leverage: Floats
     precision: Floats
+    own_precision: Floats
     variance: VarianceFunction
     sigma_squared: float
     residual_freedom: float
@@ -109,7 +113,7 @@ class Noise(NamedTuple):
         identity = np.eye(len(loadings))
         common, seen = (
             np.array([np.bincount(self.groups.codes, row * errors) for row in loadings])
-            for errors in (self.precision**-0.5, self.residuals / math.sqrt(self.sigma_squared))
+            for errors in (self.own_precision**-0.5, self.residuals / math.sqrt(self.sigma_squared))
         )
         return self.groups.blend(identity, common @ common.T, seen @ seen.T, self.groups.freedom)
 
@@ -129,6 +133,27 @@ def variance_function(
 
 def estimate_noise(rows: Rows) -> Noise:
     """The model of the noise. It assumes no shape for the curve, and takes about linear time."""
+    noise = _by_precisions(rows)
+    if rows.w is None or math.isnan(noise.sigma_squared):
+        return noise
+    w, weighting = noise.w, fit_weighting(noise.w, noise.residuals, noise.leverage)
+    if weighting.trusted:
+        return noise
+    # Start again. The pilot has followed the heavy rows' noise, which would pass for correlation.
+    p = weighting(w)
+    noise = _by_precisions(rows._replace(w=p, design=arrange(rows.x, rows.y, p).design))
+    own = noise.precision * p.mean()
+    return noise._replace(
+        w=w,
+        precision=discounted(own / p * w, own),
+        own_precision=own,
+        sigma_squared=noise.sigma_squared * p.mean(),
+        variance=noise.variance._replace(weighting=weighting),
+    )
+
+
+def _by_precisions(rows: Rows) -> Noise:
+    """The noise of rows whose weights are precisions."""
     x, design = rows.x, rows.design
     n, points = len(x), len(design.x)
     y, w = design.y, design.w
@@ -141,8 +166,7 @@ def estimate_noise(rows: Rows) -> Noise:
         pilot = fit_pilot(design, n, 0.0, units)
         residuals, leverage = pilot.residuals, pilot.leverage
     else:
-        starts = (x * design.x_scale).searchsorted(design.x)
-        ties = np.diff(starts, append=n)
+        ties = np.diff((x * design.x_scale).searchsorted(design.x), append=n)
         y, w = (rows.y - design.y_centre) * design.y_scale, np.ones(n) if rows.w is None else w
         residuals = y - design.y.repeat(ties)
         pilot = fit_pilot(design, n, _powers(residuals, w)[0], units)
@@ -150,37 +174,30 @@ def estimate_noise(rows: Rows) -> Noise:
         leverage = w * (pilot.leverage / design.w).repeat(ties)
 
     terms = rows.controls.terms.size if rows.controls else 0
-    spent = float(pilot.leverage.sum()) + pilot.search
-    freedom = n - spent - terms
+    freedom = n - float(pilot.leverage.sum()) - pilot.search - terms
     if terms:
         leverage = leverage + (1 - leverage) * min(terms / max(freedom + terms, 1), 1)
     variance, precision = VarianceFunction(x[:1].copy(), np.ones(1)), w
     sigma_squared, skewness, kurtosis, serial, groups = math.nan, 0.0, 3.0, Serial(), None
     scales = (design.y_centre, design.y_scale)
     if freedom > 1e-6 and max(residuals.max(), -residuals.min()) > _rounding(*scales):
-        weighting = Weighting() if rows.w is None else fit_weighting(w, residuals, leverage)
-        precision = weighting(w)
         echo = (1 + pilot.correlation**2) / (1 - pilot.correlation**2)
         if rows.groups is not None:
-            echo = fit_groups(rows.groups, x, residuals * np.sqrt(precision), spent).echo
-        unit = 1 / design.y_scale
-        variance = fit_variance(x, rows.y, precision, residuals, leverage, unit, echo)
-        variance = variance._replace(weighting=weighting)
+            echo = fit_groups(rows.groups, x, residuals * np.sqrt(w), n - freedom - terms).echo
+        variance = fit_variance(x, rows.y, w, residuals, leverage, 1 / design.y_scale, echo)
         if not variance.constant:
-            precision = precision / variance(x)
+            precision = w / variance(x)
         squares, cubes, fourths = _powers(residuals, precision)
         sigma_squared, kurtosis = squares / freedom, fourths / squares * n / squares
         skewness = cubes / squares * math.sqrt(n / squares)
         skewness *= abs(skewness) > 2.5 * math.sqrt(6 / n)
         if rows.groups is None:
-            pooled = precision
-            if points < n:  # That of the weighted mean of tied rows.
-                pooled = design.w / np.add.reduceat(w * (w / precision), starts) * design.w
+            pooled = precision if points == n else design.w / variance(design.x / design.x_scale)
             serial = _serial(pilot, pooled / sigma_squared)
         else:
-            groups = fit_groups(rows.groups, x, residuals * np.sqrt(precision), spent)
-    found = (residuals, leverage, precision, variance, sigma_squared, freedom, skewness, kurtosis)
-    return Noise(x, y, w, design.y_centre, design.y_scale, *found, serial, groups, terms)
+            groups = fit_groups(rows.groups, x, residuals * np.sqrt(precision), n - freedom - terms)
+    standard = (x, y, w, *scales, residuals, leverage, precision, precision, variance)
+    return Noise(*standard, sigma_squared, freedom, skewness, kurtosis, serial, groups, terms)
 
 
 def _serial(pilot: Pilot, precision: Floats) -> Serial:

@@ -13,6 +13,7 @@ from riskbounds.estimators.core.inputs import Floats
 # Rows are compared within runs of about this many, so that a trend along x plays no part. Of a long
 # table, the runs with the heaviest rows are enough.
 RUN, MOST_RUNS = 16, 256
+STRETCHES = 8
 FLOORS, POWERS = 12, (0.5, 0.0, -0.5, -1.0)
 # Weights stand as precisions unless that is less probable than this, or the doubt is costly.
 DENIED = 0.02
@@ -34,7 +35,8 @@ class Weighting(NamedTuple):
         """The precisions of these weights, beside that of a weight of 1."""
         if self.trusted:
             return w
-        return np.where(w > LIGHTEST, (1 + self.floor) / (w**-self.power + self.floor), w)
+        variances = w.clip(LIGHTEST) ** -self.power + self.floor
+        return np.where(w > LIGHTEST, (1 + self.floor) / variances, w)
 
 
 def fit_weighting(w: Floats, residuals: Floats, leverage: Floats) -> Weighting:
@@ -66,3 +68,14 @@ def fit_weighting(w: Floats, residuals: Floats, leverage: Floats) -> Weighting:
     if chances[0] > DENIED and floor < 2 * floors[0]:
         return Weighting()
     return laws[best] if best > FLOORS else Weighting(1.0, floor)
+
+
+def discounted(w: Floats, precision: Floats) -> Floats:
+    """Weights, scaled in each stretch of x to add up to the precision of their weighted mean.
+
+    A likelihood with these aims at the curve that the weights define, which matters if y depends
+    on them, and is no surer of it than the rows allow.
+    """
+    stretch = np.arange(len(w)) * np.clip(len(w) // (2 * RUN), 1, STRETCHES) // len(w)
+    scales = np.bincount(stretch, w) / np.bincount(stretch, w * (w / precision))
+    return np.asarray(w * scales[stretch])

@@ -60,8 +60,10 @@ def residual_figure(sample: Sample, band: Uncertain, grid: Floats, name: str) ->
     residuals = sample.y[rows] - polyline(band.knots, band.values, as_vector(sample.x[rows], "x"))
     label = f"{sample.y_name}, minus {name}"
     if sample.weights is not None:
-        residuals *= np.sqrt(sample.weights[rows] / sample.weights[sample.weights > 0].mean())
-        label += ", times the root of the relative weight"
+        weighting, typical = band.variance.weighting, sample.weights[sample.weights > 0].mean()
+        residuals *= np.sqrt(weighting(sample.weights[rows] / typical))
+        kind = "weight" if weighting.trusted else "precision"
+        label += f", times the root of the relative {kind}"
     series = [sample.points("Residuals", residuals)]
     caption = ""
     if not math.isnan(band.noise_level):

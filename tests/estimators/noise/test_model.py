@@ -130,12 +130,22 @@ def test_one_vast_group_leaves_a_band_that_covers_and_is_of_the_noises_order():
     assert np.median(np.diff(bands), axis=1).max() < 10
 
 
+def test_both_fits_aim_at_the_population_of_a_survey_that_oversamples_low_values():
+    rng = np.random.default_rng(0)
+    x, errors = rng.random((2, 10_000))
+    chance = np.exp(-3 * errors)
+    asked = rng.random(10_000) < chance  # Their mean error is 0.28, and the population's 0.5.
+    for model in ConvexRegression(), BayesianConvexSpline(random_state=0):
+        model.fit(x[asked], (x**2 + errors)[asked], 1 / chance[asked])
+        assert np.mean(model.predict(x) - x**2) == pytest.approx(0.5, abs=0.03)
+
+
 @pytest.mark.parametrize("law", [lambda w: w, lambda w: w**0, lambda w: 1 / (1 / w + 1), np.sqrt])
 def test_the_precision_that_a_weight_brings_is_recovered(law):
     rng = np.random.default_rng(0)
     x, w = rng.random(3000), rng.lognormal(0, 1.5, 3000)
     noise = estimate_noise(prepare(x, rng.normal(x**2, 0.1 / np.sqrt(law(w))), w))
-    ratios = noise.precision / noise.level**2 / (100 * law(w[x.argsort()]))
+    ratios = noise.own_precision / noise.level**2 / (100 * law(w[x.argsort()]))
     assert np.quantile(ratios, [0.05, 0.95]) == pytest.approx([1, 1], abs=0.25)
 
 
