@@ -14,6 +14,8 @@ from riskbounds.estimators.core.inputs import Floats
 # table, the runs with the heaviest rows are enough.
 RUN, MOST_RUNS = 16, 256
 STRETCHES = 8
+# Weights that are worth fewer equal rows than this anchor the curve, and show no law of the noise.
+FEWEST_ROWS = 3
 FLOORS, POWERS = 12, (0.5, 0.0, -0.5, -1.0)
 # Weights stand as precisions unless that is less probable than this, or the doubt is costly.
 DENIED = 0.02
@@ -41,6 +43,8 @@ class Weighting(NamedTuple):
 
 def fit_weighting(w: Floats, residuals: Floats, leverage: Floats) -> Weighting:
     """For rows in order of x, by their likelihood if each run has a noise level of its own."""
+    if w.sum() ** 2 < FEWEST_ROWS * (w @ w):
+        return Weighting()
     count = max(len(w) // RUN, 1)
     length = len(w) // count
     heaviest = w[: count * length].reshape(count, length).max(axis=1).argsort()[-MOST_RUNS:]
