@@ -8,6 +8,7 @@ from collections import defaultdict
 from functools import lru_cache, reduce
 
 import sympy
+from flint import fmpq, fmpq_mpoly_ctx
 
 from riskbounds.proofs.language.formulas import BINDERS, KINKED, Formula, build, opened, put
 from riskbounds.proofs.language.functions import spelled_out
@@ -50,14 +51,32 @@ def factors(expr: Formula) -> list[tuple[Formula, Formula]]:
         pieces = [base]
         if base.is_Add and sympy.count_ops(base) <= LARGEST // 4:
             masks = {atom: sympy.Dummy() for atom in _generators(base)}
-            product = sympy.factor(put(base, masks))
-            pieces = [
-                put(p, {v: k for k, v in masks.items()}) for p in sympy.Mul.make_args(product)
-            ]
+            pieces = [put(p, {v: k for k, v in masks.items()}) for p in _factor(put(base, masks))]
         for piece in pieces:
             is_whole = piece.is_Pow and piece.exp.is_Integer
             found.append((piece.base, piece.exp * exponent) if is_whole else (piece, exponent))
     return found
+
+
+def _factor(fraction: Formula) -> list[Formula]:
+    """Of a rational function, by FLINT. sympy's method is random, and now and then takes hours."""
+    number, found = sympy.S.One, []
+    for part in sympy.Mul.make_args(sympy.together(fraction)):
+        base, exponent = part.as_base_exp()
+        if not base.is_Add:
+            found.append(part)
+            continue
+        ring, polynomial = sympy.sring(base, domain=sympy.QQ)
+        context = fmpq_mpoly_ctx.get(("x", ring.ngens), "lex")
+        terms = {powers: fmpq(c.numerator, c.denominator) for powers, c in polynomial.items()}
+        content, pieces = context.from_dict(terms).factor()
+        number *= sympy.Rational(int(content.p), int(content.q)) ** exponent
+        found += [ring.from_dict(p.to_dict()).as_expr() ** (k * exponent) for p, k in pieces]
+    number *= sympy.Mul(*(part for part in found if part.is_Rational))
+    rest = sympy.Mul(*(part for part in found if not part.is_Rational))
+    if abs(number) == 1:
+        return list(sympy.Mul.make_args(number * rest))
+    return [p for p in (number, *sympy.Mul.make_args(rest)) if p != 1]  # Else it would enter a sum.
 
 
 def _generators(expr: Formula) -> list[Formula]:
