@@ -165,6 +165,13 @@ def test_no_column_of_a_leading_table_is_off_a_phones_screen(visit, saved):
     assert max(tab.locator(".stacks td").evaluate_all(edges)) <= 360
 
 
+def test_long_column_names_leave_the_knots_on_a_phones_screen(visit):
+    names = {"x_name": "percent_of_adults_with_a_degree", "y_name": "percent_below_poverty_line"}
+    tab = visit(fit(Sample(x=np.arange(9.0), y=np.cos(np.arange(9)), **names))[0])
+    edges = "cells => cells.map(cell => cell.getBoundingClientRect().right)"
+    assert max(tab.locator("td").evaluate_all(edges)) <= 360
+
+
 def test_a_date_in_a_table_stays_on_one_line_of_a_phone(visit):
     columns = ["Day", "Fitted concentration", "Next slope, concentration per day"]
     table = Table("Knots", columns, [["2019-01-05", -1234.5678, -1.2345e-05]])
