@@ -31,7 +31,8 @@ class Means(NamedTuple):
     """Bins of consecutive rows: the means of x and y by precision, and the total precision.
 
     `squares` sums the squared precisions, and `scatter` weights the residuals' squares about
-    their mean by those. `effective` is the number of equal rows that a bin is worth.
+    their mean by those. `effective` is the number of equal rows that a bin is worth. By the
+    model, its mean has `excess` times the variance that its precision implies.
     """
 
     x: Floats
@@ -40,6 +41,7 @@ class Means(NamedTuple):
     squares: Floats
     scatter: Floats
     effective: Floats
+    excess: Floats
 
 
 class Chain(NamedTuple):
@@ -68,7 +70,8 @@ class Contrasts:
         self, noise: Noise, terms: Terms | None = None, effects: Effects | None = None
     ) -> None:
         edges = bin_edges(noise.x, min(BINS, len(noise.x)), STEPS)
-        self.means = Means(*_bin_means(noise.x, noise.y, noise.precision, noise.residuals, edges))
+        columns = (noise.x, noise.y, noise.precision, noise.own_precision, noise.residuals)
+        self.means = Means(*_bin_means(*columns, edges))
         self.serial, self._groups = noise.serial, noise.groups
         self._sigma_squared = np.fmax(noise.sigma_squared, noise.rounding**2)
         self._freedom = max(len(noise.x) - 3, 1e-3)
@@ -110,7 +113,9 @@ class Contrasts:
         misfit = y - sum(unit * ((w * unit) @ y)[:, None] for unit in basis)
         leverage = w * sum(unit * unit for unit in basis)
         estimates = contrasts @ y
-        cosines = np.einsum("jb,jb->j", contrasts[1:], basis[-1][:-1])
+        errors = contrasts * np.sqrt(self.means.excess / precision)
+        errors /= np.linalg.norm(errors, axis=1, keepdims=True)
+        cosines = np.einsum("jb,jb->j", errors[1:], errors[:-1])
         variance, freedom = self._variance(contrasts, misfit, leverage)
         tails = stdtr(freedom, -abs(estimates) / np.sqrt(variance))
         scores = -ndtri(np.maximum(tails, 1e-300)) * np.sign(estimates)
@@ -154,10 +159,13 @@ class Contrasts:
         free = np.maximum(1 - leverage / means.effective, 1e-9)
         shares = contrasts**2 / means.precision
         own = (shares * (means.scatter + means.squares * misfit**2) / means.precision / free).sum(1)
-        worth = 1 / ((shares**2 / means.effective / free).sum(axis=1) + 1e-300)
+        shares *= means.excess
+        excess = shares.sum(axis=1)
+        worth = excess**2 / ((shares**2 / means.effective / free).sum(axis=1) + 1e-300)
+        model = self._sigma_squared * excess
         # Skewed noise is quietest just where it strays to its short side.
-        own = np.maximum(own, self._sigma_squared)
-        variance = (self._trust * self._sigma_squared + worth * own) / (self._trust + worth)
+        own = np.maximum(own, model)
+        variance = (self._trust * model + worth * own) / (self._trust + worth)
         freedom = np.minimum(self._trust + worth, self._freedom)
         return variance * serial.inflation, 1 / (1 / freedom + 1 / serial.freedom)
 
@@ -165,26 +173,31 @@ class Contrasts:
         assert self._groups
         common, seen = (((contrasts @ m) * contrasts).sum(1) for m in (self._common, self._seen))
         doubt = ((contrasts**2 @ self._overlap) * contrasts**2).sum(axis=1)
-        worth = np.clip(1 / (doubt + 1e-300) - 1, 0, self._groups.freedom)
-        variance = self._groups.blend(np.ones(1), common, seen / self._sigma_squared, worth)
+        alone = contrasts**2 @ (self.means.excess / self.means.precision)
+        worth = np.clip(alone**2 / (doubt + 1e-300) - 1, 0, self._groups.freedom)
+        variance = self._groups.blend(alone, common, seen / self._sigma_squared, worth)
         return variance * self._sigma_squared, np.minimum(TRUST + worth, self._groups.freedom)
 
 
 @vector_kernel
-def _bin_means(x: Floats, y: Floats, w: Floats, residuals: Floats, edges: Indices) -> Floats:
+def _bin_means(
+    x: Floats, y: Floats, w: Floats, own: Floats, residuals: Floats, edges: Indices
+) -> Floats:
     """The fields of `Means`, as rows, with x scaled to [0, 1]."""
-    bins, span = np.empty((6, len(edges) - 1)), x[-1] - x[0] or 1.0
+    bins, span = np.empty((7, len(edges) - 1)), x[-1] - x[0] or 1.0
     for k in range(len(edges) - 1):
         rows = range(np.uint64(edges[k]), np.uint64(edges[k + 1]))
-        total = place = level = centre = squares = scatter = 0.0
+        total = place = level = centre = squares = scatter = variance = 0.0
         for i in rows:
             total += w[i]
             place += w[i] * ((x[i] - x[0]) / span)
             level += w[i] * y[i]
             centre += w[i] * residuals[i]
             squares += w[i] * w[i]
+            variance += w[i] * (w[i] / own[i])
         for i in rows:
             scatter += (w[i] * (residuals[i] - centre / total)) ** 2
         bins[0, k], bins[1, k], bins[2, k] = place / total, level / total, total
         bins[3, k], bins[4, k], bins[5, k] = squares, scatter, total * total / squares
+        bins[6, k] = variance / total
     return bins

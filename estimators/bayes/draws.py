@@ -23,6 +23,7 @@ class Draws(NamedTuple):
     """Indexed by chain and draw, in the user's units but for `tau`.
 
     `shrinkage`, and both rows of the noise's `stretch`, have one value for each knot.
+    Intervals add the `excess` errors to the curves, which they would bend out of shape.
     """
 
     curve: Floats
@@ -33,6 +34,7 @@ class Draws(NamedTuple):
     coef: Floats
     shrinkage: Floats
     stretch: Floats
+    excess: Floats
     diagnostics: dict[str, float]
 
     def __repr__(self) -> str:
@@ -141,7 +143,8 @@ class SplineFit(NamedTuple):
         )
 
     def _curves(self) -> Floats:
-        return self.sampled("The interval")[1].curve.reshape(-1, len(self.knots))
+        draws = self.sampled("The interval")[1]
+        return (draws.curve + draws.excess).reshape(-1, len(self.knots))
 
     def _continued(self, curves: Floats) -> Floats:
         reach = (self.knots[-1] - self.knots[0]) / np.diff(self.knots)[[0, -1]]

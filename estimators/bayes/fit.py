@@ -72,7 +72,7 @@ def fit_spline(
     if x[0] == x[-1] or exact or math.isnan(noise.level):  # The posterior collapses on this curve.
         return SplineFit(pilot.knots, pilot.values, *scatter, effects)
 
-    if noise.reweighted:
+    if not (noise.variance.constant and noise.variance.weighting.trusted):
         weighted = arrange(x, rows.y, noise.precision)._replace(controls=controls)
         rows, pilot = fit_adjusted(weighted, shape, monotone)
     sign = 1.0 if shape == "convex" else -1.0
@@ -87,7 +87,7 @@ def fit_spline(
 
         chains = Nuts(spline, CHAINS, rng, jobs)
     trace, curves, diagnostics = _converge(chains, posterior, int(draws))
-    if noise.correlated:
+    if noise.groups or noise.serial.inflation > 1:
         # The bends then say nothing of the line's noise. It is known only as the model knows it.
         doubt = np.sqrt(noise.freedom / rng.chisquare(noise.freedom, trace.sigma.shape))
         ratio = doubt * noise.level / (spline.noise_unit * trace.sigma)
@@ -106,6 +106,7 @@ def fit_spline(
         np.empty((*sigma.shape, 0)),
         shrinkage,
         stretch,
+        spline.unit * spline.excess.errors(posterior, trace, rng) if spline.excess else np.zeros(1),
         diagnostics,
     )
     fit = SplineFit(spline.knots, mean, *scatter, effects, spline, drawn)

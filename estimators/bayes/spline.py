@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import stdtrit
 
+from riskbounds.estimators.bayes.excess import Excess, excess_noise
 from riskbounds.estimators.bayes.posterior import ROUNDING, Posterior, posterior
 from riskbounds.estimators.bayes.prior import ARC_SLAB, Prior, arc_shapes
 from riskbounds.estimators.convex.fit import ConvexFit
@@ -28,7 +29,8 @@ class Spline(NamedTuple):
     """A posterior with its units: at `knots`, the user's curve is `line` + `unit`·f.
 
     The noise level is `noise_unit`·σ. With the bends' coefficients at β, those of the
-    controls are expected to change by `unit`·(1, β) @ `drift`.
+    controls are expected to change by `unit`·(1, β) @ `drift`. `excess` is the noise that
+    its likelihood leaves out, if weights are not precisions.
     """
 
     posterior: Posterior
@@ -37,6 +39,7 @@ class Spline(NamedTuple):
     unit: float
     noise_unit: float
     drift: Floats
+    excess: Excess | None
 
 
 def build_spline(
@@ -83,6 +86,9 @@ def build_spline(
     drift = np.empty((len(p.pull) + 1, 0))
     if terms:
         p, drift = _without_controls(p, t, z, w, terms)
+    excess = None
+    if not noise.variance.weighting.trusted:
+        excess = excess_noise(p, t, w, noise.own_precision / typical)
 
     # The likelihood is that of independent rows, with the noise that a bend of the curve sees,
     # known as well as the noise model knows it. What the pilot leaves is thus not used twice.
@@ -102,7 +108,7 @@ def build_spline(
         dof=freedom + 1.5 * (len(pilot.knots) - 2) + (flat_end is not None),
         lines=np.linalg.cholesky(of_line / of_bends).T @ p.lines,
     )
-    return Spline(p, knots[first], straight, unit, noise_unit, drift)
+    return Spline(p, knots[first], straight, unit, noise_unit, drift, excess)
 
 
 def _without_controls(
@@ -124,7 +130,7 @@ def _inflation(t: Floats, noise: Noise) -> tuple[Floats, float]:
     """How correlation inflates the covariance of the line, and the variance of a broad bend."""
     if not noise.groups:
         return noise.serial.inflation * np.diag([noise.serial.memory, 1]), noise.serial.inflation
-    root, rank = np.sqrt(noise.precision), t.searchsorted(t) / len(t)
+    root, rank = np.sqrt(noise.own_precision), t.searchsorted(t) / len(t)
     basis, triangle = np.linalg.qr((root * np.array([t**0, t, rank**2, rank**3])).T)
     sizes = np.diag(triangle)
     inflation = noise.inflation(basis.T * np.sign(sizes)[:, None] * root)

@@ -88,7 +88,8 @@ def on_noise(noise: Noise, check: ShapeCheck, groups_name: str = "") -> list[str
     if not noise.variance.weighting.trusted:
         notes.append(
             "The residuals do not confirm that heavy rows are as precise as their weights say, so "
-            "bands and tests allow for more noise in them. The fit still goes by the weights."
+            "bands and tests allow for more noise in them. Least squares still goes by the "
+            "weights."
         )
     if check.confounded:
         notes.append(

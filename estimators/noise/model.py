@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from riskbounds.estimators.core.inputs import Floats
 from riskbounds.estimators.core.jit import vector_kernel
 from riskbounds.estimators.core.polyline import polyline
-from riskbounds.estimators.core.rows import Rows, arrange, prepare
+from riskbounds.estimators.core.rows import Design, Rows, arrange, prepare
 from riskbounds.estimators.noise.correlation.groups import Groups, fit_groups
 from riskbounds.estimators.noise.correlation.serial import Serial, Series, fit_serial
 from riskbounds.estimators.noise.pilot import Pilot, fit_pilot
 from riskbounds.estimators.noise.variance import VarianceFunction, fit_variance
-from riskbounds.estimators.noise.weighting import discounted, fit_weighting
+from riskbounds.estimators.noise.weighting import Weighting, discounted, fit_weighting
 
 # A point that the pilot follows more closely than this says little about its neighbours' noise.
 MOST_LEVERAGE = 0.3
@@ -65,15 +65,6 @@ class Noise(NamedTuple):
             self.residual_freedom / (1 + self.variance.parameters) / max((self.kurtosis - 1) / 2, 1)
         )
         return 1 / (1 / own + 1 / self.serial.freedom) if own > 0 else 0.0
-
-    @property
-    def reweighted(self) -> bool:
-        """Whether the rows' precisions are other than their weights."""
-        return not (self.variance.constant and self.variance.weighting.trusted)
-
-    @property
-    def correlated(self) -> bool:
-        return bool(self.groups) or self.serial.inflation > 1
 
     @property
     def rounding(self) -> float:
@@ -133,71 +124,69 @@ def variance_function(
 
 def estimate_noise(rows: Rows) -> Noise:
     """The model of the noise. It assumes no shape for the curve, and takes about linear time."""
-    noise = _by_precisions(rows)
-    if rows.w is None or math.isnan(noise.sigma_squared):
-        return noise
-    w, weighting = noise.w, fit_weighting(noise.w, noise.residuals, noise.leverage)
-    if weighting.trusted:
-        return noise
-    # Start again. The pilot has followed the heavy rows' noise, which would pass for correlation.
-    p = weighting(w)
-    noise = _by_precisions(rows._replace(w=p, design=arrange(rows.x, rows.y, p).design))
-    own = noise.precision * p.mean()
-    return noise._replace(
-        w=w,
-        precision=discounted(own / p * w, own),
-        own_precision=own,
-        sigma_squared=noise.sigma_squared * p.mean(),
-        variance=noise.variance._replace(weighting=weighting),
-    )
-
-
-def _by_precisions(rows: Rows) -> Noise:
-    """The noise of rows whose weights are precisions."""
-    x, design = rows.x, rows.design
-    n, points = len(x), len(design.x)
-    y, w = design.y, design.w
+    x, n, weighting = rows.x, len(rows.x), Weighting()
+    design, p = rows.design, None
     if rows.w is not None:
-        w = np.maximum(rows.w / rows.w.max(), 1e-150)
-        w /= w.mean()
-        design = design._replace(w=design.w * (n / design.w.sum()))
-    units = n if rows.groups is None else int(rows.groups.max()) + 1
-    if points == n:
-        pilot = fit_pilot(design, n, 0.0, units)
-        residuals, leverage = pilot.residuals, pilot.leverage
-    else:
-        ties = np.diff((x * design.x_scale).searchsorted(design.x), append=n)
-        y, w = (rows.y - design.y_centre) * design.y_scale, np.ones(n) if rows.w is None else w
-        residuals = y - design.y.repeat(ties)
-        pilot = fit_pilot(design, n, _powers(residuals, w)[0], units)
-        residuals += pilot.residuals.repeat(ties)
-        leverage = w * (pilot.leverage / design.w).repeat(ties)
-
+        p = np.maximum(rows.w / rows.w.max(), 1e-150)
+        p /= p.mean()
+    y, w, residuals, leverage, pilot = _about_pilot(rows, design, p)
+    scales = (design.y_centre, design.y_scale)
     terms = rows.controls.terms.size if rows.controls else 0
+    noisy = max(residuals.max(), -residuals.min()) > _rounding(*scales)
+    if p is not None and noisy:
+        weighting = fit_weighting(w, residuals, leverage)
+    p = weighting(w)
+    if not weighting.trusted:
+        # The pilot has followed the heavy rows' noise, which would pass for correlation.
+        design = arrange(x, rows.y, p).design
+        y, _, residuals, leverage, pilot = _about_pilot(rows, design, p)
+        scales = (design.y_centre, design.y_scale)
+
     freedom = n - float(pilot.leverage.sum()) - pilot.search - terms
     if terms:
         leverage = leverage + (1 - leverage) * min(terms / max(freedom + terms, 1), 1)
-    variance, precision = VarianceFunction(x[:1].copy(), np.ones(1)), w
+    variance, own = VarianceFunction(x[:1].copy(), np.ones(1)), p
     sigma_squared, skewness, kurtosis, serial, groups = math.nan, 0.0, 3.0, Serial(), None
-    scales = (design.y_centre, design.y_scale)
-    if freedom > 1e-6 and max(residuals.max(), -residuals.min()) > _rounding(*scales):
+    if freedom > 1e-6 and noisy:
         echo = (1 + pilot.correlation**2) / (1 - pilot.correlation**2)
         if rows.groups is not None:
-            echo = fit_groups(rows.groups, x, residuals * np.sqrt(w), n - freedom - terms).echo
-        variance = fit_variance(x, rows.y, w, residuals, leverage, 1 / design.y_scale, echo)
+            echo = fit_groups(rows.groups, x, residuals * np.sqrt(p), n - freedom - terms).echo
+        variance = fit_variance(x, rows.y, p, residuals, leverage, 1 / design.y_scale, echo)
         if not variance.constant:
-            precision = w / variance(x)
-        squares, cubes, fourths = _powers(residuals, precision)
+            own = p / variance(x)
+        squares, cubes, fourths = _powers(residuals, own)
         sigma_squared, kurtosis = squares / freedom, fourths / squares * n / squares
         skewness = cubes / squares * math.sqrt(n / squares)
         skewness *= abs(skewness) > 2.5 * math.sqrt(6 / n)
         if rows.groups is None:
-            pooled = precision if points == n else design.w / variance(design.x / design.x_scale)
+            pooled = own
+            if len(design.x) < n:
+                pooled = design.w * (p.sum() / design.w.sum()) / variance(design.x / design.x_scale)
             serial = _serial(pilot, pooled / sigma_squared)
         else:
-            groups = fit_groups(rows.groups, x, residuals * np.sqrt(precision), n - freedom - terms)
-    standard = (x, y, w, *scales, residuals, leverage, precision, precision, variance)
+            groups = fit_groups(rows.groups, x, residuals * np.sqrt(own), n - freedom - terms)
+    precision = own if weighting.trusted else discounted(own / p * w, own)
+    variance = variance._replace(weighting=weighting)
+    standard = (x, y, w, *scales, residuals, leverage, precision, own, variance)
     return Noise(*standard, sigma_squared, freedom, skewness, kurtosis, serial, groups, terms)
+
+
+def _about_pilot(
+    rows: Rows, design: Design, w: Floats | None
+) -> tuple[Floats, Floats, Floats, Floats, Pilot]:
+    """Each row's y in standard units, weight, residual and leverage, and the pilot behind them."""
+    n, units = len(rows.x), len(rows.x) if rows.groups is None else int(rows.groups.max()) + 1
+    if w is not None:
+        design = design._replace(w=design.w * (w.sum() / design.w.sum()))
+    if len(design.x) == n:
+        pilot = fit_pilot(design, n, 0.0, units)
+        return design.y, design.w if w is None else w, pilot.residuals, pilot.leverage, pilot
+    ties = np.diff((rows.x * design.x_scale).searchsorted(design.x), append=n)
+    y, w = (rows.y - design.y_centre) * design.y_scale, np.ones(n) if w is None else w
+    residuals = y - design.y.repeat(ties)
+    pilot = fit_pilot(design, n, _powers(residuals, w)[0], units)
+    residuals += pilot.residuals.repeat(ties)
+    return y, w, residuals, w * (pilot.leverage / design.w).repeat(ties), pilot
 
 
 def _serial(pilot: Pilot, precision: Floats) -> Serial:

@@ -13,12 +13,16 @@ from riskbounds.estimators.core.inputs import Floats
 # Rows are compared within runs of about this many, so that a trend along x plays no part. Of a long
 # table, the runs with the heaviest rows are enough.
 RUN, MOST_RUNS = 16, 256
-STRETCHES = 8
-# Weights that are worth fewer equal rows than this anchor the curve, and show no law of the noise.
-FEWEST_ROWS = 3
-FLOORS, POWERS = 12, (0.5, 0.0, -0.5, -1.0)
-# Weights stand as precisions unless that is less probable than this, or the doubt is costly.
-DENIED = 0.02
+FEWEST_RUNS = 7
+# Up to a tenth of the rows are anchors, if they are this many times as heavy as any other. The
+# second ratio holds a curve as firmly as any greater one, and leaves the other rows some digits.
+APART, FIRMEST = 500, 1e6
+FLOORS, POWERS = 20, (1.0, 0.5, 0.0, -0.5, -1.0)
+# A variance on f degrees of freedom becomes f/(f − 2.5) times as large, much as by Student's t.
+CAUTION = 2.5
+# Weights stand as precisions if doubting them would raise the variance by less than this factor,
+# unless their deviance exceeds the least by so much.
+CHEAP, DENIED = 1.5, 8.0
 # Lighter rows are as good as left out, and their residuals may be of any size.
 LIGHTEST = 1e-20
 
@@ -42,44 +46,60 @@ class Weighting(NamedTuple):
 
 
 def fit_weighting(w: Floats, residuals: Floats, leverage: Floats) -> Weighting:
-    """For rows in order of x, by their likelihood if each run has a noise level of its own."""
-    if w.sum() ** 2 < FEWEST_ROWS * (w @ w):
-        return Weighting()
+    """For rows in order of x, by their likelihood if each run has a noise level of its own.
+
+    A few heavy rows can neither show that they are noisy nor rule it out. So each law's deviance is
+    set against the logarithm of the variance that it gives the weighted mean.
+    """
     count = max(len(w) // RUN, 1)
     length = len(w) // count
     heaviest = w[: count * length].reshape(count, length).max(axis=1).argsort()[-MOST_RUNS:]
     rows = heaviest[:, None] * length + np.arange(length)
     w, left = w[rows], (1 - leverage[rows]).clip(1e-9, 1)
     squares = (residuals[rows] / left) ** 2 + 1e-40
-    # The least floor would double the variance of the weighted mean; one that triples it is costly.
+    # From a floor that adds half to that variance, to one that is most of a typical row's.
     floors = np.geomspace(
-        w.sum() / (w * w).sum(), 2 / np.clip(np.median(w), LIGHTEST, w.mean()), FLOORS
+        w.sum() / (w * w).sum() / 2, 2 / np.clip(np.median(w), LIGHTEST, w.mean()), FLOORS
     )
-    laws = [Weighting(), *(Weighting(1.0, float(f)) for f in floors), *map(Weighting, POWERS)]
-    variances = 1 / np.array([law(w) for law in laws])
-    # A row's miss by the fit to the others holds their noise too.
-    variances += (1 / left - 1) / w * (w * variances).mean(axis=2, keepdims=True)
-    scaled = squares / squares.max(axis=1, keepdims=True) / variances
+    laws = [*map(Weighting, POWERS), *(Weighting(1.0, float(floor)) for floor in floors)]
+    own = 1 / np.array([law(w) for law in laws])
+    variances = own + _of_others(w, own, (1 / left - 1) / w)
+    largest = squares.max(axis=1, keepdims=True)
+    scaled = squares / largest / variances
     levels = scaled.mean(axis=2, keepdims=True)
     deviances = np.log(levels * variances).sum(axis=(1, 2))
     best = deviances.argmin()
-    dispersion = max((np.mean((scaled[best] / levels[best]) ** 2) - 1) / 2, 1.0)
-    chances = np.exp((deviances[best] - deviances) / 2 / dispersion)
-    chances[1:] /= len(laws) - 1  # Beforehand, the weights are as likely right as not.
-    chances /= chances.sum()
-    # A few heavy rows can neither show a floor nor rule it out, so take its expectation.
-    floor = float(chances[1:] @ np.pad(floors, (0, len(POWERS)), "edge"))
-    if chances[0] > DENIED and floor < 2 * floors[0]:
-        return Weighting()
-    return laws[best] if best > FLOORS else Weighting(1.0, floor)
+    deviances /= max((np.mean((scaled[best] / levels[best]) ** 2) - 1) / 2, 1.0)  # For heavy tails.
+    costs = np.log((w * (w * own) * levels * largest).sum(axis=(1, 2)))
+    # That heavy rows are noisier than the rest is never a matter of caution, but must be shown.
+    scores = deviances - CAUTION * costs.clip(max=costs[POWERS.index(0)])
+    chosen = (scores + [DENIED * (law.power < 0) for law in laws]).argmin()
+    cheap = costs[chosen] - costs[0] < np.log(CHEAP)
+    return Weighting() if cheap and deviances[0] - deviances[best] < DENIED else laws[chosen]
+
+
+def _of_others(w: Floats, own: Floats, assumed: Floats) -> Floats:
+    """By law, run and row, the variance of the fit to the other rows, which is `assumed` if weights
+    are precisions. However heavy a row is, it passes on no more than the least noise of a row."""
+    ratios = w * own
+    typical = assumed * np.median(ratios, axis=2, keepdims=True)
+    others = (ratios.sum(axis=2, keepdims=True) - ratios) / max(w.shape[1] - 1, 1)
+    return np.asarray(np.clip(assumed * others, 0, typical + own.min(axis=2, keepdims=True)))
 
 
 def discounted(w: Floats, precision: Floats) -> Floats:
-    """Weights, scaled in each stretch of x to add up to the precision of their weighted mean.
+    """Weights for a likelihood: those given, scaled to be no surer of a typical run's mean than its
+    rows allow, and trimmed where a row would count for far more than its precision.
 
-    A likelihood with these aims at the curve that the weights define, which matters if y depends
-    on them, and is no surer of it than the rows allow.
+    The trimming fades as rows are added, so the fit aims at the curve that the weights define,
+    which matters if y depends on them. Anchors keep their pull.
     """
-    stretch = np.arange(len(w)) * np.clip(len(w) // (2 * RUN), 1, STRETCHES) // len(w)
-    scales = np.bincount(stretch, w) / np.bincount(stretch, w * (w / precision))
-    return np.asarray(w * scales[stretch])
+    n, top = len(w), np.sort(w)[-2 - len(w) // 10 :]
+    gaps = np.flatnonzero(top[1:] >= APART * top[:-1])
+    ordinary = top[gaps[0] if len(gaps) else -1]
+    rest, rows = w[w <= ordinary], precision[w <= ordinary]
+    starts = np.arange(0, len(rest), np.clip(n // FEWEST_RUNS, 1, RUN))
+    totals, variances = np.add.reduceat([rest, rest * (rest / rows)], starts, axis=1)
+    scale = np.median(totals / variances)
+    most = np.where(w > ordinary, FIRMEST * scale * ordinary, max(2, n**0.5 / 10) * precision)
+    return np.asarray(np.minimum(scale * w, most))

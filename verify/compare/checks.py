@@ -74,7 +74,7 @@ def reconciled(errors: Errors, spline: SplineFit) -> list[str]:
         return []
     reason = (
         "A bend can be sure and still save little, since most of each error is noise:"
-        if spline.variance.constant and spline.variance.weighting.trusted
+        if spline.variance.constant
         else "The noisiest rows decide that comparison, whereas the posterior weights each row by "
         "its precision. With those weights,"
     )

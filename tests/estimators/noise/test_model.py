@@ -140,6 +140,20 @@ def test_both_fits_aim_at_the_population_of_a_survey_that_oversamples_low_values
         assert np.mean(model.predict(x) - x**2) == pytest.approx(0.5, abs=0.03)
 
 
+@pytest.mark.parametrize("anchors", [[40], [0, 79], [0, 30, 79], [5, 20, 40, 60, 75]])
+def test_a_few_very_heavy_rows_anchor_both_fits_and_their_bands_still_cover(anchors):
+    x, w = np.linspace(0, 1, 80), np.ones(80)
+    w[anchors] = 1e6
+    y = np.random.default_rng(0).normal(x**2, 0.05)
+    y[anchors] = x[anchors] ** 2 + 0.03  # Off the truth, by less than the other rows' noise.
+    for model in ConvexRegression(monotone="increasing"), BayesianConvexSpline(random_state=0):
+        assert model.fit(x, y, w).predict(x[anchors]) == pytest.approx(y[anchors], abs=0.002)
+        low, high = model.predict_interval(x).T
+        assert np.all((low < x**2)[anchors])
+        assert np.median(abs(model.predict(x) - x**2)) < 0.04
+        assert np.max(high - low) < 0.4
+
+
 @pytest.mark.parametrize("law", [lambda w: w, lambda w: w**0, lambda w: 1 / (1 / w + 1), np.sqrt])
 def test_the_precision_that_a_weight_brings_is_recovered(law):
     rng = np.random.default_rng(0)

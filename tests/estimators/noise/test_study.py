@@ -93,6 +93,9 @@ GAUSSIAN = added(stats.norm())
 WEIGHTS = 10 ** np.random.default_rng(0).uniform(-6, 6, 200)
 SURVEY = np.random.default_rng(1).lognormal(0, 1, 200)
 TOWNS = np.random.default_rng(2).lognormal(0, 2, 50)
+FIRMS = np.random.default_rng(3).pareto(1.2, 2000) + 1
+STUDIES = np.random.default_rng(4).lognormal(0, 1.3, 30)
+PATIENTS = np.random.default_rng(5).lognormal(4.5, 1.4, 90).astype(int) + 5
 TUNED_ON = {
     "Gaussian": Kind(X, GAUSSIAN),
     "t₃": Kind(X, added(stats.t(3))),
@@ -123,6 +126,14 @@ TUNED_ON = {
     "Survey weights, on equal noise": Kind(X, GAUSSIAN, weights=SURVEY),
     "50 towns by population, each with an effect": Kind(
         X[:50], lambda rng, mean: rng.normal(mean, 0.1 * np.sqrt(0.3 + 1 / TOWNS)), weights=TOWNS
+    ),
+    "One row of weight 300 among 120, on equal noise": Kind(
+        X[:120], GAUSSIAN, weights=np.where(np.arange(120) == 40, 300, 1)
+    ),
+    "2,000 firms by size, each with an effect": Kind(
+        np.arange(2000.0),
+        lambda rng, mean: rng.normal(mean, 0.1 * np.sqrt(0.05 + 1 / FIRMS)),
+        weights=FIRMS,
     ),
     "AR(2)": Kind(X, filtered([1], [1, -0.4, -0.25])),
     "AR(3)": Kind(X, filtered([1], [1, -0.3, -0.1, -0.1])),
@@ -168,10 +179,21 @@ NOT_TUNED_ON = {
         weights=SURVEY[::-1],
         groups=np.arange(200) % 40,
     ),
+    "30 studies by precision, each with a t₅ effect": Kind(
+        X[:30] ** 2,
+        lambda rng, mean: rng.normal(mean + 0.05 * rng.standard_t(5, 30), 0.1 / np.sqrt(STUDIES)),
+        weights=STUDIES,
+    ),
+    "Beta-binomial shares in 90 wards, by their patients": Kind(
+        X[:90],
+        lambda rng, mean: rng.binomial(PATIENTS, rng.beta(150 * mean, 150 - 150 * mean)) / PATIENTS,
+        0.1,
+        0.4,
+        weights=PATIENTS,
+    ),
     "Long memory, d = 0.35, n = 3,000": Kind(np.arange(3000.0), long_memory(0.35)),
 }
 KINDS = TUNED_ON | NOT_TUNED_ON
-MISSES = pytest.mark.xfail(strict=True, reason="too few rows are heavy to show their own noise")
 
 
 def sizes(kind, replicates, rng):
@@ -211,7 +233,7 @@ def check_coverage(kind, covered, doubt):
         "Engel's incomes, noise in proportion",
         "0/1, rates 0.01 to 0.31, n = 500",
         "AR(2)",
-        "Survey weights, on equal noise",
+        "50 towns by population, each with an effect",
         "50 growth curves of 12 visits",
     ],
 )
@@ -232,7 +254,7 @@ def test_the_spline_covers_a_curve_under_noise_that_is_far_larger_than_single_ro
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [pytest.param(k, marks=[MISSES] * ("towns" in k)) for k in KINDS])
+@pytest.mark.parametrize("name", KINDS)
 def test_sizes_and_coverage_meet_their_targets(name):
     kind, rng = KINDS[name], np.random.default_rng([zlib.crc32(name.encode()), 1])
     found = sizes(kind, 600, rng)
