@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+# Idle BLAS threads spin, and would slow the other worker.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup
 FOLDERS := cli estimators proofs reports verify
 
 .PHONY: audit test validate test-browser lint benchmark findings reference
@@ -9,10 +11,10 @@ audit: $(READY)
 	$(BIN)/riskbounds audit
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(PYTEST)
 
 validate: $(READY)
-	$(BIN)/pytest -m slow -n 2 --dist loadgroup
+	$(PYTEST) -m slow
 
 test-browser: $(READY)
 	$(BIN)/pytest -m browser
