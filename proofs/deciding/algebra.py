@@ -59,7 +59,7 @@ def factors(expr: Formula) -> list[tuple[Formula, Formula]]:
 
 
 def _factor(fraction: Formula) -> list[Formula]:
-    """Of a rational function, by FLINT. sympy's method is random, and now and then takes hours."""
+    """Of a rational function, by FLINT. sympy's method is random, and now and then stalls."""
     number, found = sympy.S.One, []
     for part in sympy.Mul.make_args(sympy.together(fraction)):
         base, exponent = part.as_base_exp()
