@@ -95,7 +95,9 @@ def estimate_effects(controls: Controls, knots: Floats, noise: Noise, w: Floats)
 
     errors, seen = w / np.sqrt(noise.own_precision), w * noise.residuals / noise.sigma_squared**0.5
     covariance, worth = sandwich(errors), _worth(terms, errors**2)
-    model = np.maximum(np.diag(covariance), 1e-300)
+    # Rounding can give a vast variance either sign.
+    model = np.maximum(abs(np.diag(covariance)), 1e-300)
+    np.fill_diagonal(covariance, model)
     if groups := noise.groups:
 
         def by_group(of: Terms, part: Floats) -> Any:
