@@ -64,6 +64,7 @@ class Contrasts:
     """Chains of contrasts between the means of bins of rows.
 
     If y was adjusted for `terms`, the error in their `effects` adds to each contrast's variance.
+    So does the error that rows of like weight share.
     """
 
     def __init__(
@@ -80,13 +81,16 @@ class Contrasts:
         most = MOST_TRUST if noise.variance.constant else TREND_TRUST
         self._trust = min(tails, most, max(noise.residual_freedom, 1e-3) / 2)
         self._adjustment = np.zeros((len(edges) - 1,) * 2)
-        if not (noise.groups or terms):
+        if not (noise.groups or terms) and noise.offsets is None:
             return
         cells = np.arange(len(edges) - 1).repeat(np.diff(edges))
         share = noise.precision / self.means.precision[cells]
         if terms and effects and not np.isnan(noise.level):
             means = Terms.cells(cells).cross(share, terms)
             self._adjustment = noise.sigma_squared * means @ effects.covariance @ means.T
+        if noise.offsets is not None:
+            offsets = np.bincount(cells, share * noise.offsets)
+            self._adjustment += noise.sigma_squared * np.outer(offsets, offsets)
         if noise.groups:
             errors = share / np.sqrt(noise.own_precision)
             tables = (

@@ -40,10 +40,11 @@ def piece_lines(knots: Floats, noise: Noise) -> Lines:
     counts = stops - starts
     of_level, of_slope = noise.serial.over(counts, len(noise.x))
     scatter = sums[4:] * [of_level, np.sqrt(of_level * of_slope), of_slope]
-    if groups := noise.groups:
+    if noise.groups or noise.offsets is not None:
         pieces = np.arange(len(counts)).repeat(counts)
         rows = np.arange(len(pieces)) + (starts - counts.cumsum() + counts)[pieces]
         d = (noise.x[rows] - knots[pieces]) / np.diff(knots)[pieces] - centre[pieces]
+    if groups := noise.groups:
 
         def by_group(errors: Floats) -> Floats:
             a, b = (groups.totals(errors[rows] * part, pieces, rows) for part in (1, d))
@@ -53,6 +54,9 @@ def piece_lines(knots: Floats, noise: Noise) -> Lines:
         seen = by_group(noise.w * noise.residuals) / noise.sigma_squared
         worth = np.clip(sums[4] ** 2 / by_group(errors**2)[0] - 2, 0, groups.freedom)
         scatter = groups.blend(scatter, by_group(errors), seen, worth)
+    if noise.offsets is not None:
+        a, b = (np.bincount(pieces, (noise.w * noise.offsets)[rows] * part) for part in (1, d))
+        scatter += [a * a, a * b, b * b]
     spread = np.where(spread > 0, spread, np.inf)
     covariance = scatter / np.array([total**2, total * spread, spread**2])
     hidden = noise.level * np.sqrt(of_slope / np.maximum(inside, 1e-200))

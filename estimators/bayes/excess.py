@@ -11,11 +11,12 @@ import numpy as np
 from riskbounds.estimators.bayes.posterior import Posterior, Trace
 from riskbounds.estimators.core.controls import Terms
 from riskbounds.estimators.core.inputs import Floats
+from riskbounds.estimators.noise import Noise
 
 
 class Excess(NamedTuple):
-    """For each interval between knots, what one standard deviation of that noise adds, over σ, to
-    the posterior's `pull`, and to its `line` at the knots."""
+    """For each interval between knots, and for any offsets, what one standard deviation of that
+    noise adds, over σ, to the posterior's `pull`, and to its `line` at the knots."""
 
     pull: Floats
     line: Floats
@@ -31,12 +32,17 @@ class Excess(NamedTuple):
         return np.asarray(trace.sigma[..., None] * normals @ response)
 
 
-def excess_noise(p: Posterior, x: Floats, w: Floats, precision: Floats) -> Excess:
-    """For rows that the posterior weights by w, and that have this precision."""
-    cells, variances = p.knots.searchsorted(x), w * (w / precision)
+def excess_noise(p: Posterior, x: Floats, noise: Noise) -> Excess:
+    """For the rows of `noise`, which the posterior places at x."""
+    typical = noise.precision.mean()
+    w = noise.precision / typical
+    cells, variances = p.knots.searchsorted(x), w * (noise.precision / noise.own_precision)
     total, assumed, moment = (np.bincount(cells, part) for part in (variances, w, variances * x))
     noisy = total > assumed
     hats = Terms.hats(p.knots, moment[noisy] / total[noisy])
     scores = hats.values * np.sqrt((total - assumed)[noisy, None])
     bends, lines = (np.einsum("ci,jci->cj", scores, f[:, hats.places]) for f in (p.bends, p.lines))
+    if noise.offsets is not None:
+        totals = Terms.hats(p.knots, x).totals(w * noise.offsets) * np.sqrt(typical)
+        bends, lines = np.vstack([bends, p.bends @ totals]), np.vstack([lines, p.lines @ totals])
     return Excess(bends, lines @ p.lines)

@@ -72,7 +72,7 @@ def fit_spline(
     if x[0] == x[-1] or exact or math.isnan(noise.level):  # The posterior collapses on this curve.
         return SplineFit(pilot.knots, pilot.values, *scatter, effects)
 
-    if not (noise.variance.constant and noise.variance.weighting.trusted):
+    if not (noise.variance.constant and noise.trusted):
         weighted = arrange(x, rows.y, noise.precision)._replace(controls=controls)
         rows, pilot = fit_adjusted(weighted, shape, monotone)
     sign = 1.0 if shape == "convex" else -1.0

@@ -86,9 +86,7 @@ def build_spline(
     drift = np.empty((len(p.pull) + 1, 0))
     if terms:
         p, drift = _without_controls(p, t, z, w, terms)
-    excess = None
-    if not noise.variance.weighting.trusted:
-        excess = excess_noise(p, t, w, noise.own_precision / typical)
+    excess = None if noise.trusted else excess_noise(p, t, noise)
 
     # The likelihood is that of independent rows, with the noise that a bend of the curve sees,
     # known as well as the noise model knows it. What the pilot leaves is thus not used twice.

@@ -13,6 +13,7 @@ from riskbounds.estimators.core.polyline import polyline
 from riskbounds.estimators.core.rows import Design, Rows, arrange, prepare
 from riskbounds.estimators.noise.correlation.groups import Groups, fit_groups
 from riskbounds.estimators.noise.correlation.serial import Serial, Series, fit_serial
+from riskbounds.estimators.noise.offsets import fit_offsets
 from riskbounds.estimators.noise.pilot import Pilot, fit_pilot
 from riskbounds.estimators.noise.variance import VarianceFunction, fit_variance
 from riskbounds.estimators.noise.weighting import Weighting, discounted, fit_weighting
@@ -25,7 +26,8 @@ class Noise(NamedTuple):
     """Sorted rows in standard units, and their noise.
 
     y is (the user's − y_centre)·y_scale, and w has mean 1. A row's `own_precision` is p/v. In a
-    likelihood it counts by `precision`, which is the same if p(w) = w.
+    likelihood it counts by `precision`, which is the same if p(w) = w. If y depends on the weights,
+    rows share an error of σ·`offsets`, which lowers their own precision too.
 
     `residuals` and `leverage` are the pilot's, and leave `residual_freedom` to estimate σ² from.
     That is NaN if they are no more than rounding. `skewness` and `kurtosis` are theirs, once
@@ -42,6 +44,7 @@ class Noise(NamedTuple):
     leverage: Floats
     precision: Floats
     own_precision: Floats
+    offsets: Floats | None
     variance: VarianceFunction
     sigma_squared: float
     residual_freedom: float
@@ -65,6 +68,11 @@ class Noise(NamedTuple):
             self.residual_freedom / (1 + self.variance.parameters) / max((self.kurtosis - 1) / 2, 1)
         )
         return 1 / (1 / own + 1 / self.serial.freedom) if own > 0 else 0.0
+
+    @property
+    def trusted(self) -> bool:
+        """Whether the weights are precisions, and nothing else."""
+        return self.variance.weighting.trusted and self.offsets is None
 
     @property
     def rounding(self) -> float:
@@ -145,7 +153,7 @@ def estimate_noise(rows: Rows) -> Noise:
     freedom = n - float(pilot.leverage.sum()) - pilot.search - terms
     if terms:
         leverage = leverage + (1 - leverage) * min(terms / max(freedom + terms, 1), 1)
-    variance, own = VarianceFunction(x[:1].copy(), np.ones(1)), p
+    variance, own, found = VarianceFunction(x[:1].copy(), np.ones(1)), p, None
     sigma_squared, skewness, kurtosis, serial, groups = math.nan, 0.0, 3.0, Serial(), None
     if freedom > 1e-6 and noisy:
         echo = (1 + pilot.correlation**2) / (1 - pilot.correlation**2)
@@ -165,9 +173,17 @@ def estimate_noise(rows: Rows) -> Noise:
             serial = _serial(pilot, pooled / sigma_squared)
         else:
             groups = fit_groups(rows.groups, x, residuals * np.sqrt(own), n - freedom - terms)
-    precision = own if weighting.trusted else discounted(own / p * w, own)
+        if rows.w is not None:
+            found = fit_offsets(x, w, own, residuals / sigma_squared**0.5, groups, serial.inflation)
+    precision, offsets = own, None
+    if found:
+        given, offsets = own / p * w, found.values
+        own = 1 / (found.left / own + offsets**2)
+        precision = discounted(given, own, trim=False)
+    elif not weighting.trusted:
+        precision = discounted(own / p * w, own, trim=True)
     variance = variance._replace(weighting=weighting)
-    standard = (x, y, w, *scales, residuals, leverage, precision, own, variance)
+    standard = (x, y, w, *scales, residuals, leverage, precision, own, offsets, variance)
     return Noise(*standard, sigma_squared, freedom, skewness, kurtosis, serial, groups, terms)
 
 
@@ -196,7 +212,10 @@ def _serial(pilot: Pilot, precision: Floats) -> Serial:
     def series(residuals: Floats, leverage: Floats) -> Series:
         spent = float(leverage.sum())
         kept = max(spent - float(leverage[followed].sum()), 1.0)
-        return Series(np.delete(root * residuals, followed), kept * (1 + pilot.search / spent))
+        z = np.delete(root * residuals, followed)
+        # Residuals sum to zero by precision, not by its root. That mean would pass for slow noise.
+        z -= z.sum() / max(len(z), 1)
+        return Series(z, kept * (1 + pilot.search / spent))
 
     shaped = series(*pilot.shaped)
     return fit_serial(shaped, series(pilot.residuals, pilot.leverage) if pilot.added else shaped)

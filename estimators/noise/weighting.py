@@ -87,19 +87,25 @@ def _of_others(w: Floats, own: Floats, assumed: Floats) -> Floats:
     return np.asarray(np.clip(assumed * others, 0, typical + own.min(axis=2, keepdims=True)))
 
 
-def discounted(w: Floats, precision: Floats) -> Floats:
-    """Weights for a likelihood: those given, scaled to be no surer of a typical run's mean than its
-    rows allow, and trimmed where a row would count for far more than its precision.
-
-    The trimming fades as rows are added, so the fit aims at the curve that the weights define,
-    which matters if y depends on them. Anchors keep their pull.
-    """
-    n, top = len(w), np.sort(w)[-2 - len(w) // 10 :]
+def heaviest_ordinary(w: Floats) -> float:
+    """The greatest weight that is not an anchor's."""
+    top = np.sort(w)[-2 - len(w) // 10 :]
     gaps = np.flatnonzero(top[1:] >= APART * top[:-1])
-    ordinary = top[gaps[0] if len(gaps) else -1]
+    return float(top[gaps[0] if len(gaps) else -1])
+
+
+def discounted(w: Floats, precision: Floats, trim: bool) -> Floats:
+    """Weights for a likelihood: those given, scaled to be no surer of a typical run's mean than its
+    rows allow, and perhaps trimmed where a row would count for far more than its precision.
+
+    Trimming moves the curve if y depends on the weights. That may go unseen, so it fades as rows
+    are added. Anchors keep their pull.
+    """
+    n, ordinary = len(w), heaviest_ordinary(w)
     rest, rows = w[w <= ordinary], precision[w <= ordinary]
     starts = np.arange(0, len(rest), np.clip(n // FEWEST_RUNS, 1, RUN))
     totals, variances = np.add.reduceat([rest, rest * (rest / rows)], starts, axis=1)
     scale = np.median(totals / variances)
-    most = np.where(w > ordinary, FIRMEST * scale * ordinary, max(2, n**0.5 / 10) * precision)
+    most = max(2, n**0.5 / 10) * precision if trim else np.inf
+    most = np.where(w > ordinary, FIRMEST * scale * ordinary, most)
     return np.asarray(np.minimum(scale * w, most))

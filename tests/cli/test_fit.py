@@ -156,6 +156,13 @@ def test_serial_noise_is_named_and_not_taken_for_a_wrong_shape():
     assert "cannot be told apart" in result["notes"][-1]
 
 
+def test_weights_on_which_y_depends_are_named():
+    x, w = np.linspace(0, 1, 200), np.tile([1, 1, 1, 6], 50)
+    table = table_of(x=x, y=np.random.default_rng(0).normal(x**2 + w / 20, 0.1), w=w)
+    result = json.loads(fit("-", "--weight", "w", "--json", table=table).stdout)
+    assert "Heavy and light rows seem to lie about different curves" in " ".join(result["notes"])
+
+
 def test_groups_give_the_estimators_band_and_a_row_without_one_is_left_out():
     rng, x = np.random.default_rng(0), np.tile(np.arange(6.0), 10)
     y, names = rng.normal(x**2 + rng.normal(0, 3, 10).repeat(6)), np.repeat(list("abcdefghij"), 6)

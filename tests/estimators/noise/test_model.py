@@ -163,6 +163,35 @@ def test_the_precision_that_a_weight_brings_is_recovered(law):
     assert np.quantile(ratios, [0.05, 0.95]) == pytest.approx([1, 1], abs=0.25)
 
 
+@pytest.mark.parametrize("n", [4000, 70_000])
+def test_each_stratum_is_offset_by_its_distance_from_the_weighted_curve(n):
+    rng = np.random.default_rng(0)
+    x, heavy = np.arange(n) / n, rng.random(n) < 0.1
+    offsets = (heavy - 0.5) * (0.1 + 0.3 * x)
+    noise = estimate_noise(prepare(x, rng.normal(x**2 + offsets, 0.1), np.where(heavy, 9, 1)))
+    assert np.sqrt(np.mean((noise.level * noise.offsets - offsets) ** 2)) < 0.02
+
+
+def test_offsets_are_not_taken_for_slow_noise():
+    rng, x = np.random.default_rng(0), np.arange(2000) / 2000
+    serial = [
+        estimate_noise(prepare(x, rng.normal(x - 0.1 * logs, 0.05), np.exp(logs))).serial
+        for logs in rng.normal(size=(20, 2000))
+    ]
+    assert sum(found.inflation > 1 for found in serial) <= stats.binom.ppf(0.99, 20, 0.05)
+
+
+@pytest.mark.parametrize("size", [1, 10])
+def test_weights_that_say_nothing_of_y_are_rarely_thought_to(size):
+    rng, found = np.random.default_rng(0), 0
+    x, groups = np.arange(300) / 300, np.arange(300) % (300 // size)
+    for _ in range(100):
+        logs, effects = rng.normal(size=(2, 300))[:, groups]
+        rows = prepare(x, rng.normal(9 * x**2 + effects), np.exp(logs + 2 * x), groups)
+        found += estimate_noise(rows).offsets is not None
+    assert found <= stats.binom.ppf(0.99, 100, 0.05)
+
+
 @pytest.mark.parametrize(
     ("groups", "cause"),
     [

@@ -29,7 +29,8 @@ PLACES = SCHOOLS / 40 + np.random.default_rng(0).uniform(0, 0.1, len(SCHOOLS))
 
 class Kind(NamedTuple):
     """`draw(rng, mean)` gives y at the sorted x. The mean runs from `low` to `high`, along a line
-    or along the convex curve `bent`."""
+    or along the convex curve `bent`. If `weighs`, it gives y and a survey's weights, and the mean
+    is the weighted one."""
 
     x: np.ndarray
     draw: object
@@ -39,6 +40,11 @@ class Kind(NamedTuple):
     weights: np.ndarray | None = None
     groups: np.ndarray | None = None
     coverage: tuple[float, float] = (0.92, 0.85)
+    weighs: bool = False
+
+    def sample(self, rng, mean):
+        drawn = self.draw(rng, mean)
+        return self.x, *(drawn if self.weighs else (drawn, self.weights)), self.groups
 
     def mean(self, form=lambda t: t):
         return self.low + (self.high - self.low) * form((self.x - self.x[0]) / np.ptp(self.x))
@@ -89,6 +95,40 @@ def long_memory(order):
     return filtered(binom(np.arange(200) + order - 1, np.arange(200)), [1])
 
 
+def telling_weights(rng, mean):
+    """Each log weight has mean 1 once weighted."""
+    logs, t = rng.normal(size=len(mean)), np.linspace(-0.5, 0.5, len(mean))
+    return rng.normal(mean + 0.06 * (logs - 1) * (1 + 3 * t * t), 0.1), np.exp(logs)
+
+
+def strata(weights, shares, effects):
+    """Rows fall into strata with these shares. The effects have a weighted mean of zero."""
+    weights, effects = np.array(weights), np.array(effects)
+    effects = effects - np.average(effects, weights=weights * shares)
+
+    def draw(rng, mean):
+        stratum = rng.choice(len(shares), len(mean), p=shares)
+        return rng.normal(mean + effects[stratum], 0.1), weights[stratum]
+
+    return draw
+
+
+def cases_and_controls(rng, mean):
+    cases = rng.random(len(mean)) < 8 * mean / (1 + 7 * mean)
+    return cases * 1.0, np.where(cases, 1, 8)
+
+
+def sampled_by_size(rng, mean):
+    """Gamma(3) sizes, drawn with a chance in proportion to their size, are Gamma(4)."""
+    sizes = rng.gamma(4, size=len(mean))
+    return mean * sizes / 3, 1 / sizes
+
+
+def villages(rng, mean):
+    logs, effects = rng.normal(0, [[0.7], [0.04]], (2, 60))[:, np.arange(600) % 60]
+    return rng.normal(mean + effects + 0.1 * (logs - 0.49), 0.1), np.exp(logs)
+
+
 GAUSSIAN = added(stats.norm())
 WEIGHTS = 10 ** np.random.default_rng(0).uniform(-6, 6, 200)
 SURVEY = np.random.default_rng(1).lognormal(0, 1, 200)
@@ -134,6 +174,13 @@ TUNED_ON = {
         np.arange(2000.0),
         lambda rng, mean: rng.normal(mean, 0.1 * np.sqrt(0.05 + 1 / FIRMS)),
         weights=FIRMS,
+    ),
+    "Survey weights on which y depends": Kind(X, telling_weights, weighs=True),
+    "Two strata that differ, n = 2,000": Kind(
+        np.arange(2000.0), strata([1, 9], [0.9, 0.1], [0, 0.2]), weighs=True
+    ),
+    "0/1, with cases sampled 8 times as often": Kind(
+        X, cases_and_controls, 0.02, 0.17, weighs=True
     ),
     "AR(2)": Kind(X, filtered([1], [1, -0.4, -0.25])),
     "AR(3)": Kind(X, filtered([1], [1, -0.3, -0.1, -0.1])),
@@ -191,6 +238,17 @@ NOT_TUNED_ON = {
         0.4,
         weights=PATIENTS,
     ),
+    "Five strata, in no order, n = 500": Kind(
+        np.arange(500.0),
+        strata([1, 2, 4, 8, 20], [0.4, 0.25, 0.2, 0.1, 0.05], [0, 0.1, -0.1, 0.15, -0.05]),
+        weighs=True,
+    ),
+    "Firms sampled by their size, n = 300": Kind(
+        np.arange(300.0), sampled_by_size, 1, 4, weighs=True
+    ),
+    "60 villages, on whose weights y depends": Kind(
+        np.arange(600.0), villages, groups=np.arange(600) % 60, weighs=True
+    ),
     "Long memory, d = 0.35, n = 3,000": Kind(np.arange(3000.0), long_memory(0.35)),
 }
 KINDS = TUNED_ON | NOT_TUNED_ON
@@ -200,7 +258,7 @@ def sizes(kind, replicates, rng):
     """Under a line: how often it is rejected at 5%, and each shape at 1%, for the worse shape."""
     found = []
     for _ in range(replicates):
-        tests = ShapeTests(kind.x, kind.draw(rng, kind.mean()), kind.weights, kind.groups)
+        tests = ShapeTests(*kind.sample(rng, kind.mean()))
         shapes = ("convex", "concave")
         found.append([(tests.line_p_value(s) < 0.05, tests.check(s).contradicted) for s in shapes])
     return np.mean(found, axis=0).max(axis=0)
@@ -210,7 +268,7 @@ def coverage(kind, model, mean, replicates, rng):
     """For each replicate, the share of the rows that the band covers, in each tenth of them."""
     found = []
     for _ in range(replicates):
-        model.fit(kind.x, kind.draw(rng, mean), kind.weights, kind.groups)
+        model.fit(*kind.sample(rng, mean))
         low, high = model.predict_interval(kind.x).T
         found.append([part.mean() for part in np.array_split((low <= mean) & (mean <= high), 10)])
     return np.array(found)
@@ -233,6 +291,7 @@ def check_coverage(kind, covered, doubt):
         "Engel's incomes, noise in proportion",
         "0/1, rates 0.01 to 0.31, n = 500",
         "AR(2)",
+        "Survey weights on which y depends",
         "50 towns by population, each with an effect",
         "50 growth curves of 12 visits",
     ],
