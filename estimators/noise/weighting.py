@@ -95,15 +95,16 @@ def heaviest_ordinary(w: Floats) -> float:
 
 
 def discounted(w: Floats, precision: Floats, trim: bool) -> Floats:
-    """Weights for a likelihood: those given, scaled to be no surer of a typical run's mean than its
-    rows allow, and perhaps trimmed where a row would count for far more than its precision.
+    """Weights for a likelihood: those given, scaled to be no surer of the mean than the rows allow.
 
-    Trimming moves the curve if y depends on the weights. That may go unseen, so it fades as rows
-    are added. Anchors keep their pull.
+    With `trim`, that is a typical run's mean, and a row that would then count for far more than its
+    precision is trimmed. This moves the curve if y depends on the weights, which may go unseen, so
+    it fades as rows are added. Anchors keep their pull.
     """
     n, ordinary = len(w), heaviest_ordinary(w)
     rest, rows = w[w <= ordinary], precision[w <= ordinary]
-    starts = np.arange(0, len(rest), np.clip(n // FEWEST_RUNS, 1, RUN))
+    length = np.clip(n // FEWEST_RUNS, 1, RUN) if trim else n
+    starts = np.arange(0, len(rest), length)
     totals, variances = np.add.reduceat([rest, rest * (rest / rows)], starts, axis=1)
     scale = np.median(totals / variances)
     most = max(2, n**0.5 / 10) * precision if trim else np.inf

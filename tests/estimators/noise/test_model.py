@@ -181,6 +181,16 @@ def test_offsets_are_not_taken_for_slow_noise():
     assert sum(found.inflation > 1 for found in serial) <= stats.binom.ppf(0.99, 20, 0.05)
 
 
+def test_offsets_seldom_make_the_spline_sure_that_a_line_bends():
+    rng, x = np.random.default_rng(0), np.arange(200) / 200
+    model = BayesianConvexSpline(random_state=0)
+    chances = [
+        model.fit(x, rng.normal(x - 0.1 * logs, 0.05), np.exp(logs)).probability_linear_
+        for logs in rng.normal(size=(60, 200))
+    ]
+    assert np.sum(np.less(chances, 0.05)) <= stats.binom.ppf(0.95, 60, 0.025)
+
+
 @pytest.mark.parametrize("size", [1, 10])
 def test_weights_that_say_nothing_of_y_are_rarely_thought_to(size):
     rng, found = np.random.default_rng(0), 0
