@@ -152,7 +152,8 @@ def _project(hats: Terms, w: Floats, terms: Terms) -> tuple[Floats, Floats]:
 
     left, (p, q) = hats.places[:, 0], hats.values.T
     beside = np.bincount(left, w * p * q, hats.size)
-    diagonal = hats._replace(values=hats.values**2).totals(w)
+    # The ridge is for a knot that only rows of next to no weight hold.
+    diagonal = hats._replace(values=hats.values**2).totals(w) * (1 + 1e-15)
     cross = hats.cross(w, terms)
     return cross, solve_banded((1, 1), np.array([np.roll(beside, 1), diagonal, beside]), cross)
 

@@ -83,9 +83,10 @@ def estimate_effects(controls: Controls, knots: Floats, noise: Noise, w: Floats)
     terms, k = controls.terms, len(knots)
     design = Terms.hats(knots, noise.x).beside(terms)
     gram = design.cross(w, design)
-    means = np.asarray(np.linalg.solve(gram[:k, :k], gram[:k, k:]))
     # The ridge gives a coefficient that the curve can absorb a vast interval, and not an error.
-    left = gram[k:, k:] - gram[k:, :k] @ means + np.diag(1e-13 * np.diag(gram)[k:] + 1e-300)
+    gram += np.diag(1e-13 * np.diag(gram) + 1e-300)
+    means = np.asarray(np.linalg.solve(gram[:k, :k], gram[:k, k:]))
+    left = gram[k:, k:] - gram[k:, :k] @ means
     # Row j turns the design's weighted sums of y into coefficient j.
     loadings = np.linalg.solve(left, np.hstack([-means.T, np.eye(terms.size)]))
 
