@@ -193,7 +193,8 @@ def band_around(knots: Floats, values: Floats, noise: Noise) -> Band:
             sag, depths = -sag, -depths
         else:
             below, above = above, below
-    below, above = noise.stretch(nodes, np.minimum(below, above)) * [below, above]
+    reaches = np.array([below, above])
+    below, above = noise.stretch(nodes, reaches) * reaches
     kept = np.append(True, np.diff(nodes) > 0)
     columns = (nodes, polyline(knots, values, nodes), below, above, sag)
     nodes, centre, below, above, sag = (column[kept] for column in columns)

@@ -89,7 +89,7 @@ class Contrasts:
             means = Terms.cells(cells).cross(share, terms)
             self._adjustment = noise.sigma_squared * means @ effects.covariance @ means.T
         if noise.offsets is not None:
-            offsets = np.bincount(cells, share * noise.offsets)
+            offsets = np.bincount(cells, share * noise.offsets.values)
             self._adjustment += noise.sigma_squared * np.outer(offsets, offsets)
         if noise.groups:
             errors = share / np.sqrt(noise.own_precision)

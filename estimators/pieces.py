@@ -55,7 +55,8 @@ def piece_lines(knots: Floats, noise: Noise) -> Lines:
         worth = np.clip(sums[4] ** 2 / by_group(errors**2)[0] - 2, 0, groups.freedom)
         scatter = groups.blend(scatter, by_group(errors), seen, worth)
     if noise.offsets is not None:
-        a, b = (np.bincount(pieces, (noise.w * noise.offsets)[rows] * part) for part in (1, d))
+        shared = (noise.w * noise.offsets.values)[rows]
+        a, b = np.bincount(pieces, shared), np.bincount(pieces, shared * d)
         scatter += [a * a, a * b, b * b]
     spread = np.where(spread > 0, spread, np.inf)
     covariance = scatter / np.array([total**2, total * spread, spread**2])

@@ -43,6 +43,6 @@ def excess_noise(p: Posterior, x: Floats, noise: Noise) -> Excess:
     scores = hats.values * np.sqrt((total - assumed)[noisy, None])
     bends, lines = (np.einsum("ci,jci->cj", scores, f[:, hats.places]) for f in (p.bends, p.lines))
     if noise.offsets is not None:
-        totals = Terms.hats(p.knots, x).totals(w * noise.offsets) * np.sqrt(typical)
+        totals = Terms.hats(p.knots, x).totals(w * noise.offsets.values) * np.sqrt(typical)
         bends, lines = np.vstack([bends, p.bends @ totals]), np.vstack([lines, p.lines @ totals])
     return Excess(bends, lines @ p.lines)

@@ -92,7 +92,9 @@ def fit_spline(
         doubt = np.sqrt(noise.freedom / rng.chisquare(noise.freedom, trace.sigma.shape))
         ratio = doubt * noise.level / (spline.noise_unit * trace.sigma)
         curves = posterior.curves(trace._replace(line=ratio[..., None] * trace.line))
-    stretch = noise.stretch(spline.knots, abs(spline.unit) * curves[0].std(axis=0))
+    excess = spline.excess.errors(posterior, trace, rng) if spline.excess else np.zeros(1)
+    errors = abs(spline.unit) * (curves[0] + excess[0]).std(axis=0)
+    stretch = noise.stretch(spline.knots, np.array([errors, errors]))
     curves *= spline.unit
     curves += spline.line
     mean = spline.line + spline.unit * (trace.beta.mean(axis=(0, 1)) @ posterior.bends)
@@ -106,7 +108,7 @@ def fit_spline(
         np.empty((*sigma.shape, 0)),
         shrinkage,
         stretch,
-        spline.unit * spline.excess.errors(posterior, trace, rng) if spline.excess else np.zeros(1),
+        spline.unit * excess,
         diagnostics,
     )
     fit = SplineFit(spline.knots, mean, *scatter, effects, spline, drawn)

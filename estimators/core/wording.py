@@ -85,7 +85,7 @@ def on_noise(noise: Noise, check: ShapeCheck, groups_name: str = "") -> list[str
         link = "no correlation between neighbouring rows was found"
     level = float(f"{noise.level:.3g}")
     notes = [f"The noise level is {level:g} and {size}; {link}. Bands and tests allow for this."]
-    if noise.offsets is not None:
+    if noise.offsets and noise.offsets.clear:
         notes.append(
             "Heavy and light rows seem to lie about different curves, as they may in a survey. "
             "Bands and tests are for the weighted curve, and allow for this."

@@ -13,7 +13,7 @@ from riskbounds.estimators.core.polyline import polyline
 from riskbounds.estimators.core.rows import Design, Rows, arrange, prepare
 from riskbounds.estimators.noise.correlation.groups import Groups, fit_groups
 from riskbounds.estimators.noise.correlation.serial import Serial, Series, fit_serial
-from riskbounds.estimators.noise.offsets import fit_offsets
+from riskbounds.estimators.noise.offsets import Offsets, fit_offsets
 from riskbounds.estimators.noise.pilot import Pilot, fit_pilot
 from riskbounds.estimators.noise.variance import VarianceFunction, fit_variance
 from riskbounds.estimators.noise.weighting import Weighting, discounted, fit_weighting
@@ -27,7 +27,7 @@ class Noise(NamedTuple):
 
     y is (the user's − y_centre)·y_scale, and w has mean 1. A row's `own_precision` is p/v. In a
     likelihood it counts by `precision`, which is the same if p(w) = w. If y depends on the weights,
-    rows share an error of σ·`offsets`, which lowers their own precision too.
+    rows share an error of σ times their `offsets`, which lowers their own precision too.
 
     `residuals` and `leverage` are the pilot's, and leave `residual_freedom` to estimate σ² from.
     That is NaN if they are no more than rounding. `skewness` and `kurtosis` are theirs, once
@@ -44,7 +44,7 @@ class Noise(NamedTuple):
     leverage: Floats
     precision: Floats
     own_precision: Floats
-    offsets: Floats | None
+    offsets: Offsets | None
     variance: VarianceFunction
     sigma_squared: float
     residual_freedom: float
@@ -95,15 +95,22 @@ class Noise(NamedTuple):
         return self._replace(residuals=misses, sigma_squared=variance, residual_freedom=freedom)
 
     def stretch(self, x: Floats, errors: Floats) -> Floats:
-        """Factors for the lower and the upper reach of intervals with these standard errors at x.
+        """Factors for the lower and the upper reach of intervals at x, which have a row of these
+        standard errors each.
 
-        A mean of skewed noise is often short of its long tail, and then looks precise too. This is
-        the first term of the Cornish–Fisher expansion for Student's statistic, at 95%.
+        A mean of skewed noise is often short of its long tail, and then looks precise too. So one
+        side gains the first term of the Cornish–Fisher expansion for Student's statistic, at 95%,
+        and one gains the pull of an unseen heavy row, as in Fay and Feuer's interval.
         """
-        if not self.skewness:
-            return np.ones((2, len(x)))
-        lean = 0.74 * self.skewness * errors / (self.level * np.sqrt(self.variance(x)))
-        return 1 + np.clip([-lean, lean], 0, 0.5)
+        factors = np.ones(errors.shape)
+        if self.skewness:
+            scale = self.level * np.sqrt(self.variance(x))
+            lean = 0.74 * self.skewness * errors.min(axis=0) / scale
+            factors += np.clip([-lean, lean], 0, 0.5)
+        if self.offsets:
+            pull = self.level * np.interp(x, self.x, self.offsets.unseen)
+            factors += np.maximum([-pull, pull], 0) / np.maximum(2 * errors, 1e-6 * self.level)
+        return factors
 
     def inflation(self, loadings: Floats) -> Floats:
         """The covariance of the sums `loadings @ y` over σ², for smooth rows of loadings that would
@@ -153,7 +160,7 @@ def estimate_noise(rows: Rows) -> Noise:
     freedom = n - float(pilot.leverage.sum()) - pilot.search - terms
     if terms:
         leverage = leverage + (1 - leverage) * min(terms / max(freedom + terms, 1), 1)
-    variance, own, found = VarianceFunction(x[:1].copy(), np.ones(1)), p, None
+    variance, own = VarianceFunction(x[:1].copy(), np.ones(1)), p
     sigma_squared, skewness, kurtosis, serial, groups = math.nan, 0.0, 3.0, Serial(), None
     if freedom > 1e-6 and noisy:
         echo = (1 + pilot.correlation**2) / (1 - pilot.correlation**2)
@@ -173,18 +180,27 @@ def estimate_noise(rows: Rows) -> Noise:
             serial = _serial(pilot, pooled / sigma_squared)
         else:
             groups = fit_groups(rows.groups, x, residuals * np.sqrt(own), n - freedom - terms)
-        if rows.w is not None:
-            found = fit_offsets(x, w, own, residuals / sigma_squared**0.5, groups, serial.inflation)
-    precision, offsets = own, None
-    if found:
-        given, offsets = own / p * w, found.values
-        own = 1 / (found.left / own + offsets**2)
-        precision = discounted(given, own, trim=False)
-    elif not weighting.trusted:
-        precision = discounted(own / p * w, own, trim=True)
     variance = variance._replace(weighting=weighting)
-    standard = (x, y, w, *scales, residuals, leverage, precision, own, offsets, variance)
-    return Noise(*standard, sigma_squared, freedom, skewness, kurtosis, serial, groups, terms)
+    standard = (x, y, w, *scales, residuals, leverage, own, own, None, variance)
+    noise = Noise(*standard, sigma_squared, freedom, skewness, kurtosis, serial, groups, terms)
+    return noise if rows.w is None else _doubting(noise, p)
+
+
+def _doubting(noise: Noise, p: Floats) -> Noise:
+    """With any offsets, and with a likelihood that goes by the weights but is no surer than the
+    rows are. Weights that pass for precisions are doubted only for clear offsets."""
+    own, offsets = noise.own_precision, None
+    if not math.isnan(noise.level):
+        residuals, echo = noise.residuals / noise.sigma_squared**0.5, noise.serial.inflation
+        offsets = fit_offsets(noise.x, noise.w, own, residuals, noise.groups, echo)
+    clear = bool(offsets and offsets.clear)
+    if noise.trusted and not clear:
+        return noise
+    given = own / p * noise.w
+    if offsets:
+        own = 1 / (offsets.left / own + offsets.values**2)
+    precision = discounted(given, own, trim=not clear)
+    return noise._replace(precision=precision, own_precision=own, offsets=offsets)
 
 
 def _about_pilot(

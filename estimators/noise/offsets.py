@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
-from scipy.special import chdtri
+from scipy.special import chdtrc, chdtri
 
 from riskbounds.estimators.core.inputs import Floats
 from riskbounds.estimators.noise.correlation.groups import Groups
@@ -18,15 +18,29 @@ from riskbounds.estimators.noise.weighting import LIGHTEST, heaviest_ordinary
 RUN = 400
 # A long table is first tested on so many rows. They show any offsets that matter.
 SAMPLE = 30_000
-# By their terms: the tests of one slope on the log weight, and of a slope that changes along x.
-FALSE_ALARMS = {1: 0.04, 3: 0.01}
+# By their terms, the shares of a false alarm that go to the tests of one slope on the log weight,
+# and of a slope that changes along x.
+TESTS = {1: 0.8, 3: 0.2}
+# The p-values below which offsets are clear, and below which they may well be there.
+CLEAR, LIKELY = 0.05, 1 / 3
 
 
 class Offsets(NamedTuple):
-    """The offset of each row, and the share of the residuals' variance that they leave."""
+    """The offset of each row, the share of the residuals' variance that they leave, and a p-value.
+
+    A sample usually lacks the population's heaviest rows, and then looks precise too. `unseen` is
+    how far the weighted curve would move, at each row, if one more were drawn: twice as heavy as
+    any, and offset by a standard deviation more.
+    """
 
     values: Floats
+    unseen: Floats
     left: float
+    p_value: float
+
+    @property
+    def clear(self) -> bool:
+        return self.p_value < CLEAR
 
 
 def fit_offsets(
@@ -34,14 +48,15 @@ def fit_offsets(
 ) -> Offsets | None:
     """The residuals' regression on the log weight, with a slope that is quadratic in x's rank.
 
-    It is None unless that is beyond chance. The residuals have this precision and, as evidence,
+    It is None if there is little sign of one. The residuals have this precision and, as evidence,
     `echo` of them are worth one independent row. Anchors take no part.
     """
     n = len(x)
     if n > 2 * SAMPLE:
         some = np.sort(np.random.default_rng(0).choice(n, SAMPLE, replace=False))
         among = groups._replace(codes=groups.codes[some]) if groups else None
-        if not fit_offsets(x[some], w[some], precision[some], residuals[some], among, echo):
+        found = fit_offsets(x[some], w[some], precision[some], residuals[some], among, echo)
+        if not (found and found.clear):
             return None
     most = heaviest_ordinary(w)
     ordinary, w = w <= most, w.clip(LIGHTEST, most)
@@ -50,16 +65,16 @@ def fit_offsets(
     logs = np.log(w)
     local = _less(trends, np.ones(n), logs)
     scatter = local.var()
-    if scatter < 1e-12:  # The weights are a function of x.
+    if scatter < 1e-12 or _monotone(x, w):  # The weights are a function of x.
         return None
     # A trend of the weights along x offsets nothing. One that chance made does, so it stays in.
-    if n * (logs.var() / scatter - 1) > chdtri(3, FALSE_ALARMS[3]):
+    if n * (logs.var() / scatter - 1) > chdtri(3, 0.01):
         logs = local
     runs = np.arange(n) * max(n // RUN, 1) // n
     shares = w / np.bincount(runs, w)[runs]
-    terms: Floats = trends[:3] * (logs - np.bincount(runs, shares * logs)[runs])
+    logs = logs - np.bincount(runs, shares * logs)[runs]
     root = np.sqrt(precision)
-    free, z = (root * _less(trends, precision, part) for part in (terms, residuals))
+    free, z = (root * _less(trends, precision, part) for part in (trends[:3] * logs, residuals))
 
     totals, gram = free @ z, free @ free.T
     spread = echo * gram
@@ -68,15 +83,26 @@ def fit_offsets(
             np.array([np.bincount(groups.codes, row) for row in part]) for part in (free, free * z)
         )
         spread = groups.blend(gram, common @ common.T, seen @ seen.T, groups.freedom)
-    if all(
-        totals[:k] @ np.linalg.lstsq(spread[:k, :k], totals[:k])[0] <= chdtri(k, level)
-        for k, level in FALSE_ALARMS.items()
-    ):
+    p_value = min(
+        float(chdtrc(k, abs(totals[:k] @ np.linalg.lstsq(spread[:k, :k], totals[:k])[0]))) / share
+        for k, share in TESTS.items()
+    )
+    if p_value >= LIKELY:
         return None
-    slopes = np.linalg.lstsq(gram, totals)[0]
+    # Where few rows are heavy, a prior holds the offsets to about the size of the residuals.
+    square = np.average(logs**2, weights=w)
+    slopes = np.linalg.lstsq(gram + square * np.eye(3), totals)[0]
+    slope = slopes @ trends[:3]
     # A row is measured from the mean of the others, which it has not drawn towards itself.
-    values = ordinary * (slopes @ terms) / (1 - shares).clip(0.1)
-    return Offsets(values, max(float(1 - slopes @ totals / (z @ z)), 1e-3))
+    values = ordinary * slope * logs / (1 - shares).clip(0.1)
+    unseen = slope * (logs.max() + square**0.5) * 2 * most / (w.sum() + 2 * most)
+    return Offsets(values, unseen, max(float(1 - slopes @ totals / (z @ z)), 1e-3), p_value)
+
+
+def _monotone(x: Floats, w: Floats) -> bool:
+    """Whether w only rises or only falls with the sorted x, as a power of x does."""
+    steps = np.diff(w) * np.sign(w[-1] - w[0])
+    return bool(w[-1] != w[0] and (steps >= 0).all() and not steps[np.diff(x) == 0].any())
 
 
 def _less(basis: Floats, w: Floats, values: Floats) -> Floats:

@@ -169,7 +169,24 @@ def test_each_stratum_is_offset_by_its_distance_from_the_weighted_curve(n):
     x, heavy = np.arange(n) / n, rng.random(n) < 0.1
     offsets = (heavy - 0.5) * (0.1 + 0.3 * x)
     noise = estimate_noise(prepare(x, rng.normal(x**2 + offsets, 0.1), np.where(heavy, 9, 1)))
-    assert np.sqrt(np.mean((noise.level * noise.offsets - offsets) ** 2)) < 0.02
+    assert np.sqrt(np.mean((noise.level * noise.offsets.values - offsets) ** 2)) < 0.02
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_band_of_a_small_survey_reaches_towards_the_heavy_rows_that_it_lacks(sign):
+    rng, x = np.random.default_rng(0), np.arange(50) / 50
+    short = []
+    for logs in rng.exponential(0.4, (300, 50)):  # Weighted, their mean is 2/3.
+        y = rng.normal(x + sign * 0.2 * (logs - 2 / 3), 0.1)
+        bounds = ConvexRegression().fit(x, y, np.exp(logs)).predict_interval(x)
+        short.append(np.mean(np.max(sign * (bounds - x[:, None]), axis=1) < 0))
+    assert np.mean(short) < 0.08
+
+
+def test_weights_that_are_a_power_of_x_offset_nothing():
+    rng, x = np.random.default_rng(0), np.linspace(0.05, 1, 50)
+    for _ in range(20):
+        assert estimate_noise(prepare(x, rng.normal(x, 0.1), x**-2)).offsets is None
 
 
 def test_offsets_are_not_taken_for_slow_noise():
@@ -198,7 +215,8 @@ def test_weights_that_say_nothing_of_y_are_rarely_thought_to(size):
     for _ in range(100):
         logs, effects = rng.normal(size=(2, 300))[:, groups]
         rows = prepare(x, rng.normal(9 * x**2 + effects), np.exp(logs + 2 * x), groups)
-        found += estimate_noise(rows).offsets is not None
+        offsets = estimate_noise(rows).offsets
+        found += bool(offsets and offsets.clear)
     assert found <= stats.binom.ppf(0.99, 100, 0.05)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.signal import lfilter
-from scipy.special import binom
+from scipy.special import binom, expit
 
 from riskbounds.estimators import BayesianConvexSpline, ConvexRegression
 from riskbounds.estimators.shape_tests import ShapeTests
@@ -101,6 +101,24 @@ def telling_weights(rng, mean):
     return rng.normal(mean + 0.06 * (logs - 1) * (1 + 3 * t * t), 0.1), np.exp(logs)
 
 
+def pareto_weights(rng, mean):
+    """Each log weight has mean 2/3 once weighted."""
+    logs = rng.exponential(0.4, len(mean))
+    return rng.normal(mean + 0.2 * (logs - 2 / 3), 0.1), np.exp(logs)
+
+
+def rising_weights(rng, mean):
+    logs, t = rng.normal(0, 0.8, len(mean)), np.linspace(0, 1, len(mean))
+    return rng.normal(mean + 0.1 * (logs - 0.64), 0.1), np.exp(logs + 3 * t * t)
+
+
+def respondents(rng, mean):
+    """A standard normal trait raises both y and the chance of an answer."""
+    traits = rng.normal(size=20 * len(mean))
+    traits = traits[rng.random(len(traits)) < expit(1.2 * traits - 0.5)][: len(mean)]
+    return rng.normal(mean + 0.1 * traits, 0.08), 1 / expit(1.2 * traits - 0.5)
+
+
 def strata(weights, shares, effects):
     """Rows fall into strata with these shares. The effects have a weighted mean of zero."""
     weights, effects = np.array(weights), np.array(effects)
@@ -176,6 +194,9 @@ TUNED_ON = {
         weights=FIRMS,
     ),
     "Survey weights on which y depends": Kind(X, telling_weights, weighs=True),
+    "The same, n = 50": Kind(X[:50], telling_weights, weighs=True),
+    "The same, rising with x, n = 50": Kind(X[:50], rising_weights, weighs=True),
+    "The same, with a Pareto tail, n = 120": Kind(X[:120], pareto_weights, weighs=True),
     "Two strata that differ, n = 2,000": Kind(
         np.arange(2000.0), strata([1, 9], [0.9, 0.1], [0, 0.2]), weighs=True
     ),
@@ -245,6 +266,11 @@ NOT_TUNED_ON = {
     ),
     "Firms sampled by their size, n = 300": Kind(
         np.arange(300.0), sampled_by_size, 1, 4, weighs=True
+    ),
+    "Firms sampled by their size, n = 40": Kind(X[:40], sampled_by_size, 1, 4, weighs=True),
+    "70 respondents, weighted for those who declined": Kind(X[:70], respondents, weighs=True),
+    "Three strata, n = 45": Kind(
+        X[:45] ** 2, strata([1, 3, 10], [0.6, 0.28, 0.12], [0, -0.1, -0.25]), weighs=True
     ),
     "60 villages, on whose weights y depends": Kind(
         np.arange(600.0), villages, groups=np.arange(600) % 60, weighs=True
