@@ -90,7 +90,7 @@ def on_noise(noise: Noise, check: ShapeCheck, groups_name: str = "") -> list[str
             "Heavy and light rows seem to lie about different curves, as they may in a survey. "
             "Bands and tests are for the weighted curve, and allow for this."
         )
-    elif not noise.trusted:
+    elif not noise.variance.weighting.trusted:
         notes.append(
             "The residuals do not confirm that heavy rows are as precise as their weights say, so "
             "bands and tests allow for more noise in them. Least squares still goes by the "

@@ -187,19 +187,17 @@ def estimate_noise(rows: Rows) -> Noise:
 
 
 def _doubting(noise: Noise, p: Floats) -> Noise:
-    """With any offsets, and with a likelihood that goes by the weights but is no surer than the
-    rows are. Weights that pass for precisions are doubted only for clear offsets."""
+    """With any offsets, and a likelihood that goes by the weights but is no surer than the rows."""
     own, offsets = noise.own_precision, None
     if not math.isnan(noise.level):
         residuals, echo = noise.residuals / noise.sigma_squared**0.5, noise.serial.inflation
         offsets = fit_offsets(noise.x, noise.w, own, residuals, noise.groups, echo)
-    clear = bool(offsets and offsets.clear)
-    if noise.trusted and not clear:
+    if noise.trusted and not offsets:
         return noise
     given = own / p * noise.w
     if offsets:
         own = 1 / (offsets.left / own + offsets.values**2)
-    precision = discounted(given, own, trim=not clear)
+    precision = discounted(given, own, trim=not offsets)
     return noise._replace(precision=precision, own_precision=own, offsets=offsets)
 
 

@@ -21,12 +21,13 @@ SAMPLE = 30_000
 # By their terms, the shares of a false alarm that go to the tests of one slope on the log weight,
 # and of a slope that changes along x.
 TESTS = {1: 0.8, 3: 0.2}
-# The p-values below which offsets are clear, and below which they may well be there.
+# The p-values below which offsets are reported, and allowed for. Few rows can hide large ones.
 CLEAR, LIKELY = 0.05, 1 / 3
 
 
 class Offsets(NamedTuple):
-    """The offset of each row, the share of the residuals' variance that they leave, and a p-value.
+    """The offset of each row, the share of the residuals' variance that they leave, and whether
+    they are beyond chance.
 
     A sample usually lacks the population's heaviest rows, and then looks precise too. `unseen` is
     how far the weighted curve would move, at each row, if one more were drawn: twice as heavy as
@@ -36,11 +37,7 @@ class Offsets(NamedTuple):
     values: Floats
     unseen: Floats
     left: float
-    p_value: float
-
-    @property
-    def clear(self) -> bool:
-        return self.p_value < CLEAR
+    clear: bool
 
 
 def fit_offsets(
@@ -96,7 +93,8 @@ def fit_offsets(
     # A row is measured from the mean of the others, which it has not drawn towards itself.
     values = ordinary * slope * logs / (1 - shares).clip(0.1)
     unseen = slope * (logs.max() + square**0.5) * 2 * most / (w.sum() + 2 * most)
-    return Offsets(values, unseen, max(float(1 - slopes @ totals / (z @ z)), 1e-3), p_value)
+    left = max(float(1 - slopes @ totals / (z @ z)), 1e-3)
+    return Offsets(values, unseen, left, p_value < CLEAR)
 
 
 def _monotone(x: Floats, w: Floats) -> bool:
