@@ -110,10 +110,12 @@ def test_the_only_row_of_a_level_at_an_end_leaves_the_curve_as_it_is(level, offs
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("n", [7, 150])
 def test_rows_that_weigh_next_to_nothing_leave_finite_intervals(n):
-    rng = np.random.default_rng(0)
+    rng, checked = np.random.default_rng(0), 0
     for _ in range(40):
         X = np.column_stack([rng.lognormal(0, 2, n), rng.normal(size=n)])
         w = 10.0 ** rng.uniform(-9, 9, n) if n < 10 else np.where(rng.random(n) < 0.6, 1e-30, 1)
         model = ConvexRegression(curve=0).fit(X, rng.normal(X[:, 0] ** 2, 0.1), w)
         with suppress(NoInterval):
             assert np.isfinite(model.predict_interval(X)).all()
+            checked += 1
+    assert checked >= 10
